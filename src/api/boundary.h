@@ -6,9 +6,14 @@
 #include "dnnshim/dnnshim.h"
 #include "ops/context.h"
 
+namespace dnnshim::impl::nd4j {
+class RoutineCache;
+}
+
 struct dnnshimContext {
   std::shared_ptr<dnnshim::impl::Context> context;
   std::string device_name;
+  std::shared_ptr<dnnshim::impl::nd4j::RoutineCache> routines = nullptr;  // made on first use
 };
 
 namespace dnnshim::impl {

@@ -162,6 +162,7 @@ dnnshimStatus_t dnnshimSetSetting(dnnshimHandle_t handle, dnnshimSetting_t setti
       if (value != 0 && value != 1) reject("the value is ", value, "; this setting takes 0 or 1");
       *flag = value == 1;
     }
+    handle->routines.reset();
   });
 }
 

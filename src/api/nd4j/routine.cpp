@@ -1,0 +1,143 @@
+#include "api/nd4j/routine.h"
+
+#include "core/checked.h"
+
+namespace dnnshim::impl::nd4j {
+namespace {
+
+void check_one_type(const Invocation& call) {
+  for (const std::vector<Array>* arrays : {&call.inputs, &call.outputs}) {
+    for (const Array& array : *arrays) {
+      if (array.type == call.x().type) continue;
+      refuse(array.name, " has type ", name_of(array.type), ", but ", call.x().name, " has ",
+             name_of(call.x().type), "; give all the arrays one type");
+    }
+  }
+}
+
+Pointers pointers_of(const Call& call, const Pointers& data, char* temporaries) {
+  Pointers own{};
+  for (int slot = 0; slot < kSlotCount; ++slot) {
+    if (!call.problem.has(slot)) continue;
+    const Place& place = call.places[slot];
+    char* const base =
+        place.base == Place::kWorkspace ? temporaries : static_cast<char*>(data[place.base]);
+    own[slot] = base + place.offset;
+  }
+  return own;
+}
+
+}  // namespace
+
+// A context lends its scratch memory only to a plan, so this is the step of a plan that has no
+// tensors, and hands on what it is lent.
+class Routine::Loan : public Step {
+ public:
+  void run(const Pointers& /*data*/, char* memory, Stream /*stream*/) override {
+    granted = true;
+    work(memory);
+  }
+  int64_t workspace() const override { return bytes; }
+  void describe(Summary& /*summary*/) const override {}
+
+  int64_t bytes = 0;
+  std::function<void(char*)> work;
+  bool granted = false;
+};
+
+Routine::Routine(Context& context, const Invocation& call, const Family& family)
+    : context_(context), footprints_(call) {
+  check_one_type(call);
+  Builder builder;
+  family.build(builder);
+  builder.finish();
+  temporary_bytes_ = builder.program.temporary_bytes();
+
+  Policy policy = context.policy;
+  if (temporary_bytes_ > 0) {
+    loan_ = std::make_shared<Plan>(Problem(), std::make_shared<Loan>());
+    if (policy.workspace_limit != kDefaultWorkspace) {
+      const int64_t needed = temporary_bytes_ + kMemoryAlignment;
+      if (needed > policy.workspace_limit) {
+        refuse("it needs ", needed,
+               " bytes of scratch memory, and the handle's workspace limit is ",
+               policy.workspace_limit);
+      }
+      policy.workspace_limit -= needed;
+    }
+  }
+  for (const Program::Entry& entry : builder.program.entries()) {
+    parts_.push_back({entry.call, {}});
+    parts_.back().call.problem.policy = policy;
+  }
+}
+
+std::vector<PlanPtr> Routine::plans() {
+  std::vector<PlanPtr> all;
+  all.reserve(parts_.size());
+  for (Part& part : parts_) {
+    all.push_back(part.plan.lock());
+    if (all.back() != nullptr) continue;
+    all.back() = context_.prepare(part.call.problem);
+    // A plan that could not be timed now gets its turn after the capture.
+    if (!context_.device().capturing(context_.stream())) part.plan = all.back();
+  }
+  return all;
+}
+
+void Routine::check(const Pointers& data) {
+  footprints_.check(data, false);
+  const DeviceScope scope(context_.device());
+  if (!context_.device().capturing(context_.stream())) {
+    footprints_.check_reachable(data, context_.device());
+  }
+  plans();
+}
+
+void Routine::run(const Pointers& data) {
+  footprints_.check(data, true);
+  const DeviceScope scope(context_.device());
+  const std::vector<PlanPtr> all = plans();
+  try {
+    if (loan_ != nullptr) return run_on_loan(all, data);
+    run_parts(all, data, nullptr, {});
+  } catch (const Error& error) {
+    // A plan knows an array by another name.
+    if (error.status() == Status::bad_param) footprints_.check_reachable(data, context_.device());
+    throw;
+  }
+}
+
+void Routine::run_parts(const std::vector<PlanPtr>& plans, const Pointers& data, char* temporaries,
+                        Workspace workspace) {
+  // Each plan checks its addresses as it runs, which is too late for all but the first.
+  if (parts_.size() > 1 && !context_.device().capturing(context_.stream())) {
+    for (size_t i = 1; i < parts_.size(); ++i) {
+      plans[i]->check_reachable(pointers_of(parts_[i].call, data, temporaries), context_.device());
+    }
+  }
+  for (size_t i = 0; i < parts_.size(); ++i) {
+    context_.run(plans[i], pointers_of(parts_[i].call, data, temporaries), workspace);
+  }
+}
+
+void Routine::run_on_loan(const std::vector<PlanPtr>& plans, const Pointers& data) {
+  int64_t shared = 0;
+  for (const PlanPtr& plan : plans) shared = std::max(shared, plan->step().workspace());
+  const auto work = [&](char* memory) {
+    run_parts(plans, data, memory, {memory + temporary_bytes_, static_cast<size_t>(shared)});
+  };
+  auto& loan = static_cast<Loan&>(loan_->step());
+  loan.bytes = temporary_bytes_ + shared;
+  loan.work = std::cref(work);
+  loan.granted = false;
+  try {
+    context_.run(loan_, Pointers{});
+  } catch (const Error&) {
+    if (loan.granted || !context_.device().capturing(context_.stream())) throw;
+    refuse("it needs ", bytes_text(static_cast<double>(loan.bytes)), " of scratch memory, which ",
+           "cannot be allocated during a capture; run it once on this stream beforehand");
+  }
+}
+
+}  // namespace dnnshim::impl::nd4j

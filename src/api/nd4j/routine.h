@@ -1,0 +1,40 @@
+// A checked call without its addresses: the problems that compute it, in order.
+#pragma once
+
+#include "api/nd4j/families.h"
+#include "api/nd4j/footprints.h"
+#include "ops/context.h"
+
+namespace dnnshim::impl::nd4j {
+
+// It owns nothing on the device. The plans belong to the context, and are made again if it has
+// dropped them.
+class Routine {
+ public:
+  // The call's outputs have been read.
+  Routine(Context& context, const Invocation& call, const Family& family);
+
+  void check(const Pointers& data);
+  // Every check comes before the first write.
+  void run(const Pointers& data);
+
+ private:
+  struct Part {
+    Call call;
+    std::weak_ptr<Plan> plan;
+  };
+  class Loan;
+
+  std::vector<PlanPtr> plans();
+  void run_parts(const std::vector<PlanPtr>& plans, const Pointers& data, char* temporaries,
+                 Workspace workspace);
+  void run_on_loan(const std::vector<PlanPtr>& plans, const Pointers& data);
+
+  Context& context_;
+  Footprints footprints_;
+  std::vector<Part> parts_;
+  int64_t temporary_bytes_ = 0;
+  PlanPtr loan_;  // null without temporaries
+};
+
+}  // namespace dnnshim::impl::nd4j
