@@ -7,4 +7,5 @@ function(dnnshim_add_example name)
 endfunction()
 
 add_subdirectory(digits)
+add_subdirectory(nd4j)
 dnnshim_add_example(dnnshim-wrappers wrappers/convolution.c)

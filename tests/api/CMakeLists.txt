@@ -12,15 +12,20 @@ dnnshim_sanitize(api_test)
 dnnshim_sanitize(allocation_test)
 dnnshim_sanitize(threads_test threads)
 
-# Sees only the public headers and the shared library.
-add_executable(cxx11_caller cxx11_caller.cpp)
-dnnshim_own_target(cxx11_caller)
-set_target_properties(cxx11_caller PROPERTIES
-  CXX_STANDARD 11
-  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
-target_compile_options(cxx11_caller PRIVATE -O0 -Wsign-conversion)
-target_link_libraries(cxx11_caller PRIVATE dnnshim::dnnshim)
-add_test(NAME cxx11_caller COMMAND cxx11_caller)
+# These see only the public headers and the shared library.
+function(add_caller name)
+  add_executable(${name} ${ARGN})
+  dnnshim_own_target(${name})
+  set_target_properties(${name} PROPERTIES
+    CXX_STANDARD 11
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+  target_compile_options(${name} PRIVATE -O0 -Wsign-conversion)
+  target_link_libraries(${name} PRIVATE dnnshim::dnnshim)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+add_caller(cxx11_caller cxx11_caller.cpp)
+
+add_subdirectory(nd4j)
 
 add_test(NAME layering COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}/src"
   -P "${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake")
