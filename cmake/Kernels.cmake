@@ -14,6 +14,7 @@ find_program(DNNSHIM_NVCC nvcc
   DOC "nvcc for dnnshim's own kernels, or OFF to build without them")
 set(DNNSHIM_CUDA_ARCHITECTURES "" CACHE STRING
     "Such as 75;90, or all. By default those of the GPUs present, or else nvcc's oldest")
+option(DNNSHIM_TUNED_KERNELS "Build the fast kernels: about a minute for each architecture" ON)
 
 function(_dnnshim_present_gpus out)
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
@@ -92,26 +93,45 @@ else()
   message(STATUS "dnnshim: no nvcc, so no kernels of our own; cuDNN and the CPU still work")
 endif()
 
-# Compiles `source` and gives `embedder`, a C++ file, the result's path as the macro `macro`.
-function(dnnshim_embed_kernels source embedder macro)
+# Compiles kernels to NAME.fatbin for `embedder`, a C++ file, and tells it by macros which exist.
+# The plain ones are C++11. The tuned ones are C++17, which takes nvcc 11.
+function(dnnshim_embed_kernels embedder)
   if(NOT DNNSHIM_NVCC)
     return()
   endif()
-  get_filename_component(name "${source}" NAME_WE)
-  get_filename_component(folder "${source}" DIRECTORY)
-  file(GLOB headers "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*.h" "${PROJECT_SOURCE_DIR}/src/core/*.h")
-  set(fatbin "${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PLAIN;TUNED")
+  set(definitions DNNSHIM_PLAIN_KERNELS "DNNSHIM_FATBIN_FOLDER=\"${CMAKE_CURRENT_BINARY_DIR}\"")
+  execute_process(COMMAND "${DNNSHIM_NVCC}" --version OUTPUT_VARIABLE text ERROR_QUIET)
+  if(DNNSHIM_TUNED_KERNELS AND text MATCHES "release ([0-9]+)" AND CMAKE_MATCH_1 GREATER_EQUAL 11)
+    list(APPEND definitions DNNSHIM_TUNED_KERNELS)
+  else()
+    message(STATUS "dnnshim: only the plain kernels are built")
+    set(arg_TUNED "")
+  endif()
   set(strict "")
   if(DNNSHIM_WERROR)
     set(strict -Xcudafe --promote_warnings)
   endif()
-  add_custom_command(OUTPUT "${fatbin}"
-    COMMAND "${DNNSHIM_NVCC}" -fatbin -std=c++11 ${dnnshim_nvcc_flags} ${strict}
-            -I "${PROJECT_SOURCE_DIR}/src" "${CMAKE_CURRENT_SOURCE_DIR}/${source}" -o "${fatbin}"
-    DEPENDS "${source}" ${headers}
-    COMMENT "Building kernels ${source}"
-    VERBATIM)
+
+  set(fatbins "")
+  foreach(source IN LISTS arg_TUNED arg_PLAIN)
+    get_filename_component(name "${source}" NAME_WE)
+    get_filename_component(folder "${source}" DIRECTORY)
+    file(GLOB headers engines/plain/*.h "${folder}/*.cuh" "${folder}/*_args.h" "${folder}/divisor.h"
+                      core/element.h core/slot.h)
+    set(dialect -std=c++11)
+    if(source IN_LIST arg_TUNED)
+      set(dialect -std=c++17 -Xfatbin -compress-all)
+    endif()
+    set(fatbin "${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin")
+    add_custom_command(OUTPUT "${fatbin}"
+      COMMAND "${DNNSHIM_NVCC}" -fatbin ${dialect} ${dnnshim_nvcc_flags} ${strict}
+              -I "${PROJECT_SOURCE_DIR}/src" "${CMAKE_CURRENT_SOURCE_DIR}/${source}" -o "${fatbin}"
+      DEPENDS "${source}" ${headers}
+      COMMENT "Building kernels ${source}"
+      VERBATIM)
+    list(APPEND fatbins "${fatbin}")
+  endforeach()
   set_source_files_properties("${embedder}" PROPERTIES
-    COMPILE_DEFINITIONS "${macro}=\"${fatbin}\""
-    OBJECT_DEPENDS "${fatbin}")
+    COMPILE_DEFINITIONS "${definitions}" OBJECT_DEPENDS "${fatbins}")
 endfunction()

@@ -6,7 +6,12 @@ add_library(dnnshim_objects OBJECT ${sources})
 dnnshim_own_target(dnnshim_objects)
 target_include_directories(dnnshim_objects PUBLIC . "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(dnnshim_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
-dnnshim_embed_kernels(engines/plain/plain.cu engines/plain/image.cpp DNNSHIM_PLAIN_FATBIN)
+set_source_files_properties(ops/backend.cpp PROPERTIES
+  COMPILE_DEFINITIONS "DNNSHIM_RELEASE=\"${PROJECT_VERSION}\"")
+dnnshim_embed_kernels(engines/cuda/images.cpp
+  PLAIN engines/plain/plain.cu
+  TUNED engines/tuned/pool.cu engines/tuned/depthwise.cu engines/tuned/channel.cu
+        engines/tuned/copy.cu)
 
 add_library(dnnshim_internal STATIC EXCLUDE_FROM_ALL)
 dnnshim_own_target(dnnshim_internal)

@@ -43,6 +43,7 @@ struct Candidate {
 
   std::string name;
   std::function<StepPtr()> build;
+  bool last_resort = false;  // too slow to be worth timing
 };
 
 class Engine {
@@ -51,6 +52,8 @@ class Engine {
   virtual EngineKind kind() const = 0;
   virtual bool has_op(const Problem& problem) const = 0;
   virtual Capabilities capabilities(const Problem& problem) const = 0;
+  // Whether it has a kernel for this that is known to beat cuDNN's.
+  virtual bool is_tuned_for(const Problem& /*problem*/) { return false; }
   // Best first, as far as can be told without timing. May refuse.
   virtual std::vector<Candidate> candidates(const Problem& problem, Stream stream) = 0;
 };

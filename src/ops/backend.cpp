@@ -2,6 +2,7 @@
 
 #include "engines/engines.h"
 #include "runtime/cudnn_loader.h"
+#include "runtime/system.h"
 
 namespace dnnshim::impl {
 
@@ -64,6 +65,10 @@ void Backend::make_engines(const Cudnn* cudnn) {
          "; use ", alternatives(available));
   }
   settings_.note(cat("running on the ", place));
+  tuning_ = std::make_unique<Tuning>(
+      device_->winners(),
+      cat(place, ", ", device_->multiprocessors(), " multiprocessors, dnnshim " DNNSHIM_RELEASE));
+  tuning_->use_file(system::environment("DNNSHIM_TUNING_FILE"), settings_);
 }
 
 }  // namespace dnnshim::impl

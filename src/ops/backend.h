@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "engines/engine.h"
+#include "ops/tuning.h"
 #include "runtime/cudnn_objects.h"
 #include "runtime/memory.h"
 
@@ -22,6 +23,7 @@ class Backend {
   Device& device() const { return *device_; }
   const std::shared_ptr<Device>& shared_device() const { return device_; }
   CudnnHandle* cudnn() { return handle_ ? &*handle_ : nullptr; }
+  Tuning& tuning() { return *tuning_; }
 
   // Those that the settings allow, in order of preference.
   const std::vector<Engine*>& engines() const { return allowed_; }
@@ -38,6 +40,7 @@ class Backend {
   Settings settings_;
   std::shared_ptr<Device> device_;
   std::optional<CudnnHandle> handle_;
+  std::unique_ptr<Tuning> tuning_;
   std::vector<std::unique_ptr<Engine>> all_;
   std::vector<Engine*> allowed_;
   std::vector<Engine*> movers_;

@@ -41,7 +41,9 @@ class Context {
  private:
   template <class... Arguments>
   explicit Context(Arguments&&... arguments)
-      : backend_(std::forward<Arguments>(arguments)...), scratch_(backend_) {}
+      : backend_(std::forward<Arguments>(arguments)...), scratch_(backend_) {
+    policy.tune = backend_.tuning().has_file();
+  }
   static void close(Context* context) noexcept;
   bool can_clean_up();
 

@@ -1,10 +1,12 @@
 #include "ops/planner.h"
 
+#include <iterator>
 #include <map>
 #include <unordered_map>
 
 #include "core/problem_line.h"
 #include "ops/lower/rewrites.h"
+#include "ops/routes.h"
 #include "ops/selection.h"
 #include "ops/sequence.h"
 #include "ops/timing.h"
@@ -18,17 +20,18 @@ namespace {
 enum class Caution { none, plain_call, plain_data, plain_geometry };
 
 struct Attempt {
-  Engine& engine;
+  const Route& route;
   Caution caution;
   int64_t max_elements;
   std::unordered_map<Problem, StepPtr, ProblemHash> steps;  // equal pieces share one
 
   Capabilities capabilities(const Problem& p) const {
-    Capabilities caps = engine.capabilities(p);
+    Capabilities caps = route.engine->capabilities(p);
+    route.restrict(caps);
     caps.max_elements = std::min(caps.max_elements, max_elements);
     if (caution >= Caution::plain_call) {
       caps.epilogue = caps.unequal_padding = caps.channel_slices = false;
-      caps.scaling = engine.kind() != EngineKind::cudnn_graph;
+      caps.scaling = route.engine->kind() != EngineKind::cudnn_graph;
       caps.alignment = kFullAlignment;
     }
     if (caution >= Caution::plain_data) caps.channels_last = caps.f16 = caps.bf16 = false;
@@ -41,15 +44,14 @@ class Planner {
  public:
   Planner(Backend& backend, Stream stream) : backend_(backend), stream_(stream) {}
 
-  StepPtr first_of(const std::vector<Engine*>& engines, const Problem& p,
+  StepPtr first_of(const std::vector<Route>& routes, const Problem& p,
                    std::vector<std::string>& losses) {
-    for (Engine* engine : engines) {
-      if (!engine->has_op(p)) continue;
+    for (const Route& route : routes) {
       try {
-        return with_engine(*engine, p);
+        return along(route, p);
       } catch (const Error& error) {
         if (!is_refusal(error)) throw;
-        losses.push_back(cat(name_of(engine->kind()), " lost: ", error.what()));
+        losses.push_back(cat(route.name(), " lost: ", error.what()));
       }
     }
     return nullptr;
@@ -63,13 +65,15 @@ class Planner {
   }
 
   // Tries more caution after a refusal, and smaller pieces when the workspace was too small.
-  StepPtr with_engine(Engine& engine, const Problem& p) {
+  StepPtr along(const Route& route, const Problem& p) {
+    const Engine& engine = *route.engine;
     constexpr int64_t kLeastPiece = 1 << 14;  // smaller ones run faster on our own kernels
     constexpr int64_t kMostHalvings = 8;
     const bool is_graph = engine.kind() == EngineKind::cudnn_graph;
     const Caution most = &engine == &backend_.own() || p.moves_data() ? Caution::none
-                         : is_graph && has_classic()                  ? Caution::plain_call
-                                                                      : Caution::plain_geometry;
+                         : is_graph && (has_classic() || route.detour != Detour::none)
+                             ? Caution::plain_call
+                             : Caution::plain_geometry;
     int64_t largest = 0;
     for (const Layout& tensor : p.tensors) largest = std::max(largest, tensor.count());
     largest = std::min(largest, size_limit(engine.capabilities(p), p.type()));
@@ -79,7 +83,7 @@ class Planner {
       for (int halvings = 0; halvings <= kMostHalvings; ++halvings) {
         if (halvings > 0 && largest >> halvings < kLeastPiece) break;
         try {
-          Attempt attempt{engine,
+          Attempt attempt{route,
                           static_cast<Caution>(caution),
                           halvings == 0 ? INT64_MAX : largest >> halvings,
                           {}};
@@ -103,7 +107,7 @@ class Planner {
     if (known != attempt.steps.end()) return known->second;
     const Capabilities caps = attempt.capabilities(p);
     const Rewrite* const rewrite = next_rewrite(p, caps);
-    if (rewrite == nullptr) return attempt.steps[p] = select(attempt.engine, p);
+    if (rewrite == nullptr) return attempt.steps[p] = select(*attempt.route.engine, p);
 
     Program program;
     rewrite->expand(Call::whole(p), caps, program);
@@ -138,7 +142,9 @@ class Planner {
     const auto known = movers_.find(p);
     if (known != movers_.end()) return known->second;
     std::vector<std::string> losses;
-    StepPtr step = first_of(backend_.movers(), p, losses);
+    std::vector<Route> routes;
+    for (Engine* engine : backend_.movers()) routes.push_back({engine});
+    StepPtr step = first_of(routes, p, losses);
     if (step == nullptr) refuse("its data cannot be moved (", join(losses, "; "), ")");
     return movers_[p] = step;
   }
@@ -152,44 +158,29 @@ class Planner {
   std::map<Engine*, ByProblem<std::exception_ptr>> refusals_;
 };
 
-// Outside convolution, one pass of our own kernel beats a rewrite's several. Our max pooling also
-// fixes what cuDNN leaves open: ties, NaN and infinity.
-bool own_comes_first(const Backend& backend, const Problem& p) {
-  if (!backend.settings().engines.empty() || p.is_conv()) return false;
-  if (p.op == Op::maxpool || p.moves_data()) return true;
-  return next_rewrite(p, backend.movers().back()->capabilities(p)) != nullptr;
-}
-
-// With too few input channels to fill a tensor core's vector, as in a network's first layer, the
-// classic call is up to twice as fast. On a large tensor that outweighs its cost on the host.
-bool classic_comes_first(const Backend& backend, const Problem& p) {
-  constexpr int64_t kLarge = 32 << 20;
-  return backend.settings().engines.empty() &&
-         backend.engines()[0]->kind() == EngineKind::cudnn_graph &&
-         backend.engines()[1]->kind() == EngineKind::cudnn_classic && !p.policy.tune &&
-         p.is_conv() && (p.pass == Pass::fwd || p.policy.half_sums) && !p.has_epilogue() &&
-         is_half(p.type()) && p.groups == 1 && p[kX].dims[1] <= 4 && p[kY].bytes() >= kLarge;
-}
-
-// Each of cuDNN's two interfaces reaches kernels that the other does not.
-StepPtr faster_of(Backend& backend, const Problem& p, StepPtr graph, StepPtr classic,
-                  Stream stream) {
-  Problem key = p;
-  key.policy.tune = false;  // apart from the entries that name an engine's own candidate
-  std::string winner = backend.device().winners().find(key);
-  if (winner.empty() && !backend.device().capturing(stream)) {
-    try {
-      Stopwatch stopwatch(backend, p, stream);
-      const double time = stopwatch.time(*graph);
-      winner = name_of(stopwatch.time(*classic, time) < time ? EngineKind::cudnn_classic
-                                                             : EngineKind::cudnn_graph);
-      backend.device().winners().record(key, winner);
-    } catch (const Error& error) {
-      if (!is_refusal(error) && error.status() != Status::alloc_failed) throw;
-      backend.settings().note(cat("  the engines were not compared: ", error.what()));
-    }
+// Each of cuDNN's two interfaces reaches kernels that the other does not, and so does each detour.
+// Null if there is nothing to compare, or no way to.
+StepPtr fastest_route(Backend& backend, Planner& planner, const std::vector<Route>& routes,
+                      const Problem& p, Stream stream, std::vector<std::string>& losses) {
+  const char* const contest = "routes";
+  std::vector<Route> rivals;
+  std::copy_if(routes.begin(), routes.end(), std::back_inserter(rivals),
+               [](const Route& route) { return route.timed; });
+  if (rivals.size() < 2) return nullptr;
+  const std::string known = backend.tuning().find(contest, p);
+  for (const Route& route : rivals) {
+    if (route.name() != known) continue;
+    if (StepPtr step = planner.first_of({route}, p, losses)) return step;
   }
-  return winner == name_of(EngineKind::cudnn_classic) ? std::move(classic) : std::move(graph);
+  if (backend.device().capturing(stream)) return nullptr;
+  std::vector<Entrant> entrants;
+  for (const Route& route : rivals) {
+    if (StepPtr step = planner.first_of({route}, p, losses))
+      entrants.push_back({route.name(), step});
+  }
+  const Entrant winner = fastest(backend, p, entrants, stream);
+  if (winner.step != nullptr) backend.tuning().record(contest, p, winner.name);
+  return winner.step;
 }
 
 // For a deconv, whose normalised form has x and y exchanged.
@@ -217,20 +208,16 @@ std::string describe(const Problem& problem, const Step& step) {
 StepPtr plan_step(Backend& backend, const Problem& problem, int64_t budget, Stream stream) {
   Problem p = normalise(problem);
   p.policy.workspace_limit = budget;
-  std::vector<Engine*> engines = backend.engines();
-  if (own_comes_first(backend, p)) std::rotate(engines.begin(), engines.end() - 1, engines.end());
-  if (classic_comes_first(backend, p)) std::swap(engines[0], engines[1]);
-
+  const std::vector<Route> routes = routes_for(backend, p);
   std::vector<std::string> losses;
   Planner planner(backend, stream);
-  StepPtr step = planner.first_of(engines, p, losses);
-  const bool graph_took_it =
-      p.is_conv() && losses.empty() && engines[0]->kind() == EngineKind::cudnn_graph;
-  if (p.policy.tune && graph_took_it && backend.settings().engines.empty()) {
-    StepPtr rival = planner.first_of({engines[1]}, p, losses);
-    if (rival != nullptr && engines[1] != &backend.own())
-      step = faster_of(backend, p, std::move(step), std::move(rival), stream);
+  StepPtr step =
+      p.policy.tune ? fastest_route(backend, planner, routes, p, stream, losses) : nullptr;
+  if (step == nullptr) {
+    losses.clear();
+    step = planner.first_of(routes, p, losses);
   }
+  backend.tuning().save();
   if (step == nullptr) {
     if (losses.empty()) losses.emplace_back("none that DNNSHIM_ENGINES names has this op");
     refuse("no engine can run '", problem_line(problem), "': ", join(losses, "; "));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <deque>
-#include <tuple>
+#include <iterator>
 
 #include "ops/timing.h"
 
@@ -44,6 +44,12 @@ class Queue {
     left_.insert(left_.end(), more.begin(), more.end());
   }
   size_t size() const { return left_.size(); }
+  Queue contenders() const {
+    Queue some(std::vector<Candidate>{});
+    std::copy_if(left_.begin(), left_.end(), std::back_inserter(some.left_),
+                 [](const Candidate& c) { return !c.last_resort; });
+    return some;
+  }
 
   [[noreturn]] void explain(int64_t limit) const {
     if (least_workspace_ != INT64_MAX) throw ShortOfWorkspace(least_workspace_, limit);
@@ -119,30 +125,21 @@ class OnTrial : public Step {
   std::unique_ptr<Spares> spares_;  // until the first success
 };
 
-// Empty if none could be timed.
-std::string fastest(Backend& backend, const Problem& p, Queue queue, Stream stream) {
-  constexpr int kMostTimed = 16;
-  std::string winner;
-  try {
-    Stopwatch stopwatch(backend, p, stream);
-    double best = 0;
-    std::string name;
-    for (int timed = 0; timed < kMostTimed; ++timed) {
-      const StepPtr step = queue.next(p.workspace_limit(), &name);
-      if (step == nullptr) break;
-      try {
-        const double time = stopwatch.time(*step, best);
-        if (winner.empty() || time < best) std::tie(winner, best) = std::pair(name, time);
-      } catch (const Error& error) {
-        if (!is_refusal(error) && error.status() != Status::alloc_failed) throw;
-        backend.settings().note(cat("  ", name, " was not timed: ", error.what()));
-      }
-    }
-  } catch (const Error& error) {
-    if (error.status() != Status::alloc_failed) throw;
-    backend.settings().note(cat("  nothing was timed: ", error.what()));
+// Moves the fastest candidate to the front.
+void tune(Backend& backend, const Engine& engine, const Problem& p, Queue& queue, Stream stream) {
+  constexpr size_t kMostTimed = 20;
+  const char* const contest = name_of(engine.kind());
+  if (queue.prefer(backend.tuning().find(contest, p)) || backend.device().capturing(stream)) return;
+  std::vector<Entrant> entrants;
+  for (Queue left = queue.contenders(); entrants.size() < kMostTimed;) {
+    Entrant entrant;
+    entrant.step = left.next(p.workspace_limit(), &entrant.name);
+    if (entrant.step == nullptr) break;
+    entrants.push_back(std::move(entrant));
   }
-  return winner;
+  const std::string winner =
+      entrants.size() == 1 ? entrants[0].name : fastest(backend, p, entrants, stream).name;
+  if (queue.prefer(winner)) backend.tuning().record(contest, p, winner);
 }
 
 }  // namespace
@@ -150,11 +147,8 @@ std::string fastest(Backend& backend, const Problem& p, Queue queue, Stream stre
 StepPtr select_step(Backend& backend, Engine& engine, const Problem& p, Stream stream) {
   const bool is_cudnn = &engine != &backend.own();
   Queue queue(engine.candidates(p, stream));
-  Winners& winners = backend.device().winners();
-  if (p.policy.tune && is_cudnn && queue.size() > 1 && !queue.prefer(winners.find(p)) &&
-      !backend.device().capturing(stream)) {
-    const std::string winner = fastest(backend, p, queue, stream);
-    if (queue.prefer(winner)) winners.record(p, winner);
+  if (p.policy.tune && (is_cudnn || backend.device().is_gpu()) && queue.contenders().size() > 1) {
+    tune(backend, engine, p, queue, stream);
   }
   StepPtr step = queue.next(p.workspace_limit());
   if (step == nullptr) queue.explain(p.workspace_limit());

@@ -1,6 +1,9 @@
 #include "ops/timing.h"
 
 #include <algorithm>
+#include <cmath>
+
+#include "ops/selection.h"
 
 namespace dnnshim::impl {
 
@@ -36,7 +39,47 @@ double Stopwatch::time(Step& step, double rival) {
   if (rival > 0 && single > 2 * rival + 20) return single;
   constexpr double kSampleMicroseconds = 500;
   const auto runs = static_cast<int>(std::clamp(kSampleMicroseconds / (single + 1), 2.0, 16.0));
-  return std::min(measure(runs), measure(runs));
+  return measure(runs);
+}
+
+Entrant fastest(Backend& backend, const Problem& p, const std::vector<Entrant>& entrants,
+                Stream stream) {
+  constexpr int kFinalRounds = 3;
+  constexpr size_t kFinalists = 4;
+  constexpr double kClose = 1.25;
+  std::vector<std::pair<double, const Entrant*>> times;
+  const auto unless_refused = [&](const std::string& what, const auto& work) {
+    try {
+      work();
+    } catch (const Error& error) {
+      if (!is_refusal(error) && error.status() != Status::alloc_failed) throw;
+      backend.settings().note(cat("  ", what, " could not be timed: ", error.what()));
+    }
+  };
+  unless_refused("the problem", [&] {
+    Stopwatch stopwatch(backend, p, stream);
+    for (const Entrant& entrant : entrants) {
+      unless_refused(entrant.name, [&] {
+        const double rival = times.empty() ? 0 : times[0].first;
+        times.emplace_back(stopwatch.time(*entrant.step, rival), &entrant);
+        std::sort(times.begin(), times.end());
+      });
+    }
+    size_t close = std::min(times.size(), kFinalists);
+    while (close > 1 && times[close - 1].first > kClose * times[0].first) --close;
+    for (size_t i = 0; close > 1 && i < kFinalRounds * close; ++i) {
+      auto& [time, entrant] = times[i % close];
+      time = std::min(time, stopwatch.time(*entrant->step));
+    }
+  });
+  if (times.empty()) return {};
+  std::sort(times.begin(), times.end());
+  std::vector<std::string> results;
+  for (const auto& [time, entrant] : times) {
+    results.push_back(cat(entrant->name, ": ", std::round(time * 10) / 10));
+  }
+  backend.settings().note(cat("  microseconds for ", join(results, ", ")));
+  return *times[0].second;
 }
 
 }  // namespace dnnshim::impl

@@ -21,4 +21,13 @@ class Stopwatch {
   Memory workspace_;
 };
 
+struct Entrant {
+  std::string name;
+  StepPtr step;
+};
+
+// Times each entrant, and the leaders again in turns. The name is empty if none could be timed.
+Entrant fastest(Backend& backend, const Problem& problem, const std::vector<Entrant>& entrants,
+                Stream stream);
+
 }  // namespace dnnshim::impl

@@ -21,6 +21,7 @@ struct Capabilities {
   bool bf16 = true;
   bool any_strides = true;     // else all tensors are packed in one format, or as below
   bool channel_slices = true;  // packed samples with gaps between them
+  bool channels_first = true;
   bool channels_last = true;
 
   bool scaling = true;   // alpha and beta
@@ -31,6 +32,7 @@ struct Capabilities {
   bool padding = true;
   bool unequal_padding = true;  // for pooling, ceil mode too
   bool any_extents = true;      // a convolution's input and output need not match its padding
+  bool thin_strided = true;     // see is_thin_strided()
 
   bool per_activation = true;
   bool any_statistics = true;      // batch norm's optional tensors in any combination

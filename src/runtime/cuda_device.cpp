@@ -125,10 +125,11 @@ void* CudaDevice::kernel(const void* image, const char* name) {
 }
 
 void CudaDevice::launch(void* kernel, unsigned blocks, unsigned threads, const void* argument,
-                        Stream stream) {
+                        Stream stream, unsigned shared_bytes) {
   void* arguments[] = {const_cast<void*>(argument)};
-  driver_.check(driver_.launch(kernel, blocks, 1, 1, threads, 1, 1, 0, stream, arguments, nullptr),
-                "launching a kernel");
+  driver_.check(
+      driver_.launch(kernel, blocks, 1, 1, threads, 1, 1, shared_bytes, stream, arguments, nullptr),
+      "launching a kernel");
 }
 
 void* CudaDevice::allocate(size_t bytes) {

@@ -16,10 +16,12 @@ class CudaDevice : public Device {
   const GpuInfo& info() const { return info_; }
   // A kernel of an embedded fat binary. Refuses if the driver cannot load it on this GPU.
   void* kernel(const void* image, const char* name);
-  void launch(void* kernel, unsigned blocks, unsigned threads, const void* argument, Stream stream);
+  void launch(void* kernel, unsigned blocks, unsigned threads, const void* argument, Stream stream,
+              unsigned shared_bytes = 0);
 
   bool is_gpu() const override { return true; }
   std::string name() const override { return info_.name; }
+  int multiprocessors() const override { return info_.multiprocessors; }
   bool alive() const override;
   void* allocate(size_t bytes) override;
   void release(void* memory) noexcept override;

@@ -19,8 +19,10 @@
   X(BackendGetAttribute, cudnnBackendGetAttribute, 80000, 99999999, int(void*, int, int, int64_t, int64_t*, void*)) \
   X(BackendSetAttribute, cudnnBackendSetAttribute, 80000, 99999999, int(void*, int, int, int64_t, const void*)) \
   X(BatchNormalizationBackward, cudnnBatchNormalizationBackward, 40000, 99999999, int(void*, int, const void*, const void*, const void*, const void*, void*, const void*, void*, const void*, void*, void*, void*, const void*, void*, void*, double, const void*, const void*)) \
+  X(BatchNormalizationBackwardEx, cudnnBatchNormalizationBackwardEx, 70600, 99999999, int(void*, int, int, const void*, const void*, const void*, const void*, void*, const void*, void*, const void*, void*, const void*, void*, void*, void*, void*, void*, const void*, const void*, void*, void*, double, const void*, const void*, void*, void*, size_t, void*, size_t)) \
   X(BatchNormalizationForwardInference, cudnnBatchNormalizationForwardInference, 40000, 99999999, int(void*, int, const void*, const void*, void*, const void*, void*, void*, void*, const void*, const void*, const void*, const void*, double)) \
   X(BatchNormalizationForwardTraining, cudnnBatchNormalizationForwardTraining, 40000, 99999999, int(void*, int, const void*, const void*, void*, const void*, void*, void*, void*, const void*, const void*, double, void*, void*, double, void*, void*)) \
+  X(BatchNormalizationForwardTrainingEx, cudnnBatchNormalizationForwardTrainingEx, 70600, 99999999, int(void*, int, int, const void*, const void*, void*, const void*, void*, const void*, void*, void*, void*, const void*, const void*, double, void*, void*, double, void*, void*, void*, void*, size_t, void*, size_t)) \
   X(ConvolutionBackwardBias, cudnnConvolutionBackwardBias, 40000, 99999999, int(void*, const void*, void*, const void*, const void*, void*, void*)) \
   X(ConvolutionBackwardData, cudnnConvolutionBackwardData, 40000, 99999999, int(void*, const void*, void*, const void*, void*, const void*, void*, int, void*, size_t, const void*, void*, void*)) \
   X(ConvolutionBackwardFilter, cudnnConvolutionBackwardFilter, 40000, 99999999, int(void*, const void*, void*, const void*, void*, const void*, void*, int, void*, size_t, const void*, void*, void*)) \
@@ -38,6 +40,9 @@
   X(DestroyFilterDescriptor, cudnnDestroyFilterDescriptor, 40000, 99999999, int(void*)) \
   X(DestroyPoolingDescriptor, cudnnDestroyPoolingDescriptor, 40000, 99999999, int(void*)) \
   X(DestroyTensorDescriptor, cudnnDestroyTensorDescriptor, 40000, 99999999, int(void*)) \
+  X(GetBatchNormalizationBackwardExWorkspaceSize, cudnnGetBatchNormalizationBackwardExWorkspaceSize, 70600, 99999999, int(void*, int, int, void*, void*, void*, void*, void*, void*, void*, size_t*)) \
+  X(GetBatchNormalizationForwardTrainingExWorkspaceSize, cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize, 70600, 99999999, int(void*, int, int, void*, void*, void*, void*, void*, size_t*)) \
+  X(GetBatchNormalizationTrainingExReserveSpaceSize, cudnnGetBatchNormalizationTrainingExReserveSpaceSize, 70600, 99999999, int(void*, int, int, void*, void*, size_t*)) \
   X(GetConvolutionBackwardDataAlgorithm, cudnnGetConvolutionBackwardDataAlgorithm, 40000, 80000, int(void*, void*, void*, void*, void*, int, size_t, int*)) \
   X(GetConvolutionBackwardDataAlgorithm_v7, cudnnGetConvolutionBackwardDataAlgorithm_v7, 70000, 99999999, int(void*, void*, void*, void*, void*, int, int*, void*)) \
   X(GetConvolutionBackwardDataWorkspaceSize, cudnnGetConvolutionBackwardDataWorkspaceSize, 40000, 99999999, int(void*, void*, void*, void*, void*, int, size_t*)) \
@@ -169,6 +174,7 @@
   X(BATCHNORM_PER_ACTIVATION, 0, 40000, 99999999) \
   X(BATCHNORM_SPATIAL, 1, 40000, 99999999) \
   X(BATCHNORM_SPATIAL_PERSISTENT, 2, 70000, 99999999) \
+  X(BATCHNORM_OPS_BN, 0, 70600, 99999999) \
   X(CONVOLUTION_BWD_DATA_ALGO_0, 0, 40000, 99999999) \
   X(CONVOLUTION_BWD_DATA_ALGO_1, 1, 40000, 99999999) \
   X(CONVOLUTION_BWD_DATA_ALGO_FFT, 2, 40000, 99999999) \

@@ -9,17 +9,17 @@
 
 namespace dnnshim::impl {
 
-std::string Winners::find(const Problem& problem) const {
+std::string Winners::find(const std::string& key) const {
   const std::lock_guard<std::mutex> lock(mutex_);
-  const auto found = names_.find(problem);
+  const auto found = names_.find(key);
   return found == names_.end() ? "" : found->second;
 }
 
-void Winners::record(const Problem& problem, const std::string& candidate) {
+void Winners::record(const std::string& key, const std::string& winner) {
   constexpr size_t kMostEntries = 8192;
   const std::lock_guard<std::mutex> lock(mutex_);
   if (names_.size() >= kMostEntries) names_.clear();
-  names_[problem] = candidate;
+  names_[key] = winner;
 }
 
 void* HostDevice::allocate(size_t bytes) {

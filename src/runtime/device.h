@@ -22,12 +22,12 @@ constexpr int64_t kMemoryAlignment = 256;
 class Winners {
  public:
   // Empty when the problem has not been timed.
-  std::string find(const Problem& problem) const;
-  void record(const Problem& problem, const std::string& candidate);
+  std::string find(const std::string& key) const;
+  void record(const std::string& key, const std::string& winner);
 
  private:
   mutable std::mutex mutex_;
-  std::unordered_map<Problem, std::string, ProblemHash> names_;
+  std::unordered_map<std::string, std::string> names_;
 };
 
 // Shared between threads. Apart from name() and alive(), use it only inside a DeviceScope.
@@ -37,6 +37,7 @@ class Device {
 
   virtual bool is_gpu() const = 0;
   virtual std::string name() const = 0;
+  virtual int multiprocessors() const { return 1; }
   // False once its CUDA context has been reset or destroyed.
   virtual bool alive() const { return true; }
 

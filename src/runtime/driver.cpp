@@ -1,5 +1,7 @@
 #include "runtime/driver.h"
 
+#include <algorithm>
+
 #include "core/error.h"
 #include "runtime/system.h"
 
@@ -7,6 +9,7 @@ namespace dnnshim::impl {
 namespace {
 
 constexpr int kOutOfMemory = 2;
+constexpr int kMultiprocessors = 16;
 constexpr int kCapabilityMajor = 75;
 constexpr int kCapabilityMinor = 76;
 constexpr int kPageableMemoryAccess = 88;
@@ -69,7 +72,9 @@ GpuInfo Driver::describe(int index) const {
   check(device_attribute(&minor, kCapabilityMinor, device), doing);
   int pageable = 0;
   if (version >= 8000) device_attribute(&pageable, kPageableMemoryAccess, device);
-  return {name, major * 10 + minor, pageable != 0};
+  int multiprocessors = 0;
+  check(device_attribute(&multiprocessors, kMultiprocessors, device), doing);
+  return {name, major * 10 + minor, pageable != 0, std::max(multiprocessors, 1)};
 }
 
 std::string cuda_version_text(int version) { return cat(version / 1000, ".", version % 1000 / 10); }

@@ -50,6 +50,7 @@ struct GpuInfo {
   std::string name;
   int architecture = 0;  // compute capability times ten
   bool reads_pageable_memory = false;
+  int multiprocessors = 1;
 };
 
 class Driver {

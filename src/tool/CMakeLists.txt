@@ -16,6 +16,7 @@ add_library(dnnshim_tool_parts STATIC
   reference.cpp
   run.cpp
   toolchain.cpp
+  tune.cpp
   verify.cpp)
 dnnshim_own_target(dnnshim_tool_parts)
 dnnshim_embed_toolchain_table(dnnshim_tool_parts)

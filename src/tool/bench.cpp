@@ -16,21 +16,40 @@ struct Row {
   double ours = 0;
   double direct = 0;  // 0: there is no direct call to compare with
   double floor = 0;
+  double ours_on_device = 0;
+  double direct_on_device = 0;
   std::string engine;
   std::string failure;
+  std::string direct_failure;
 };
 
-// Bytes read plus bytes written per microsecond, on buffers far larger than any cache.
-double copy_bandwidth(Context& context) {
-  Device& device = context.device();
-  const size_t bytes =
-      std::min<size_t>(device.is_gpu() ? 1 << 30 : 1 << 27, device.free_memory() / 4);
-  const Memory from(device, bytes);
-  const Memory to(device, bytes);
-  device.set_bytes(from.data(), 0x2d, bytes, context.stream());
-  const auto copy = [&] { device.copy(to.data(), from.data(), bytes, context.stream()); };
-  return 2 * static_cast<double>(bytes) / race(context, {copy})[0];
-}
+// A copy between buffers far larger than any cache.
+class Copier {
+ public:
+  explicit Copier(Context& context)
+      : context_(context),
+        bytes_(std::min<size_t>(context.device().is_gpu() ? 1 << 30 : 1 << 27,
+                                context.device().free_memory() / 8)),
+        from_(context.device(), bytes_),
+        to_(context.device(), bytes_) {
+    context.device().set_bytes(from_.data(), 0x2d, bytes_, context.stream());
+    microseconds_ = race(context, {[this] { copy(); }})[0];
+  }
+
+  // Bytes read plus bytes written per microsecond.
+  double bandwidth() const { return 2 * static_cast<double>(bytes_) / microseconds_; }
+  void occupy(double microseconds) {
+    for (int i = 0; i * microseconds_ < microseconds; ++i) copy();
+  }
+
+ private:
+  void copy() { context_.device().copy(to_.data(), from_.data(), bytes_, context_.stream()); }
+
+  Context& context_;
+  size_t bytes_;
+  Memory from_, to_;
+  double microseconds_ = 0;
+};
 
 // Each tensor once, except that batch statistics need a second pass over their inputs.
 double least_bytes(const Problem& p) {
@@ -42,7 +61,7 @@ double least_bytes(const Problem& p) {
   return static_cast<double>(bytes);
 }
 
-Row measure(Context& context, const Problem& p, double bandwidth) {
+Row measure(Context& context, const Problem& p, Copier& copier) {
   constexpr double kReferenceWork = 3e7;
   const Inputs inputs = make_inputs(p, Values::real);
   Operands operands(context, p);
@@ -56,7 +75,7 @@ Row measure(Context& context, const Problem& p, double bandwidth) {
 
   Row row;
   row.engine = summary_text(plan->step());
-  row.floor = least_bytes(p) / bandwidth;
+  row.floor = least_bytes(p) / copier.bandwidth();
   row.failure = first_difference(p, inputs, operands,
                                  {Values::real, uses_transforms(row.engine), kReferenceWork});
   const StepPtr direct = direct_step(context, p, operands.pointers());
@@ -64,10 +83,26 @@ Row measure(Context& context, const Problem& p, double bandwidth) {
   if (direct != nullptr) {
     calls.emplace_back(
         [&] { direct->run(operands.pointers(), direct_workspace.data(), context.stream()); });
+    const Pointers& data = operands.pointers();
+    operands.poison(p.result_slot());
+    operands.write(inputs);
+    // The direct bias works in place.
+    const bool in_place = p.op == Op::bias && p.pass == Pass::fwd;
+    if (in_place) context.device().copy(data[kY], data[kX], p[kX].bytes(), context.stream());
+    calls[1]();
+    row.direct_failure =
+        first_difference(p, inputs, operands, {Values::real, p.is_conv(), kReferenceWork, true});
   }
-  const std::vector<double> times = race(context, calls);
+  std::vector<double> times = race(context, calls);
+  std::vector<double> on_device =
+      context.device().is_gpu() ? race(context, calls, [&](double time) { copier.occupy(time); })
+                                : times;
+  times.resize(2);
+  on_device.resize(2);
   row.ours = times[0];
-  if (direct != nullptr) row.direct = times[1];
+  row.direct = times[1];
+  row.ours_on_device = on_device[0];
+  row.direct_on_device = on_device[1];
   return row;
 }
 
@@ -88,9 +123,11 @@ std::string row_text(const std::string& line, const Row& row, bool csv) {
   const auto number = [&](double value, int digits) {
     return row.direct > 0 ? fixed(value, digits, width) : csv ? "" : std::string(9, ' ') + "-";
   };
-  const std::string numbers = join({fixed(row.ours, 2, width), number(row.direct, 2),
-                                    fixed(row.floor, 2, width), number(row.direct / row.ours, 2)},
-                                   csv ? "," : " ");
+  const std::string numbers =
+      join({fixed(row.ours, 2, width), number(row.direct, 2), fixed(row.floor, 2, width),
+            number(row.direct / row.ours, 2), fixed(row.ours_on_device, 2, width),
+            number(row.direct_on_device, 2)},
+           csv ? "," : " ");
   return csv ? cat(csv_field(line), ",", numbers, ",", csv_field(row.engine))
              : cat(numbers, "  ", line);
 }
@@ -106,14 +143,14 @@ int bench(Arguments& arguments) {
   for (const Listed& listed : list) check_feasible(listed.problem, context->device());
 
   const DeviceScope scope(context->device());
-  const double bandwidth = copy_bandwidth(*context);
+  Copier copier(*context);
   // Standard output stays pure CSV.
   const auto remark = [csv](const std::string& text) {
     std::fprintf(csv ? stderr : stdout, "%s\n", text.c_str());
   };
-  remark(cat(place_of(*context), "; a copy moves ", fixed(bandwidth / 1000, 0), " GB/s"));
-  print_line(csv ? "problem,ours_us,direct_us,floor_us,speedup,engine"
-                 : "   ours_us  direct_us   floor_us    speedup  problem");
+  remark(cat(place_of(*context), "; a copy moves ", fixed(copier.bandwidth() / 1000, 0), " GB/s"));
+  print_line(csv ? "problem,ours_us,direct_us,floor_us,speedup,ours_gpu_us,direct_gpu_us,engine"
+                 : "   ours_us  direct_us   floor_us    speedup   ours_gpu direct_gpu  problem");
 
   Progress progress(list.size());
   std::map<std::string, Row> rows;
@@ -124,14 +161,16 @@ int bench(Arguments& arguments) {
     Listed& listed = list[i];
     progress.show(i, listed.text);
     listed.problem.policy.tune = tune;
-    if (rows.count(listed.text) == 0)
-      rows[listed.text] = measure(*context, listed.problem, bandwidth);
+    if (rows.count(listed.text) == 0) rows[listed.text] = measure(*context, listed.problem, copier);
     const Row& row = rows[listed.text];
     progress.clear();
     print_line(row_text(listed.text, row, csv));
     if (!row.failure.empty()) {
       remark(cat("WRONG ", listed.text, ": ", row.failure));
       status = 1;
+    }
+    if (!row.direct_failure.empty()) {
+      remark(cat("the direct call is off on ", listed.text, ": ", row.direct_failure));
     }
     if (row.direct == 0) continue;
     log_speedups += std::log(row.direct / row.ours);

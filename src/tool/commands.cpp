@@ -19,6 +19,8 @@ const char* const kUsage = R"(Usage: dnnshim COMMAND ...
   run LINE NAME=FILE.npy... run one problem on NumPy files, such as x=x.npy w=w.npy y=y.npy
   bench FILE|LINE [--csv] [--no-tune]
                             time problems beside direct cuDNN calls and the memory floor
+  tune FILE|LINE            time the ways to run each problem, and keep the winners in the file
+                            that DNNSHIM_TUNING_FILE names
 
 A LINE is a problem, and a FILE has one on each line:
   conv x=8x64x56x56 w=64x64x3x3 pad=1 type=f16 layout=nhwc pass=fwd
@@ -27,7 +29,7 @@ The exit status is 0 on success, 1 if a result is wrong or ops cannot run, and 2
 DNNSHIM_DEVICE, DNNSHIM_CUDNN, DNNSHIM_MAX_VERSION, DNNSHIM_ENGINES and DNNSHIM_LOG apply.)";
 
 int dispatch(const std::vector<std::string>& words, const std::string& stand_in) {
-  if (words.empty()) reject("no command was given; use doctor, check, run, bench or --help");
+  if (words.empty()) reject("no command was given; use doctor, check, run, bench, tune or --help");
   const auto asks_help = [](const std::string& word) { return word == "--help" || word == "-h"; };
   const std::string& name = words[0];
   if (name == "help" || std::any_of(words.begin(), words.end(), asks_help)) {
@@ -44,7 +46,8 @@ int dispatch(const std::vector<std::string>& words, const std::string& stand_in)
   if (name == "check") return check(arguments);
   if (name == "run") return run(arguments);
   if (name == "bench") return bench(arguments);
-  reject("unknown command ", quote(name), "; use doctor, check, run, bench or --help");
+  if (name == "tune") return tune(arguments);
+  reject("unknown command ", quote(name), "; use doctor, check, run, bench, tune or --help");
 }
 
 }  // namespace

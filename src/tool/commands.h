@@ -35,6 +35,7 @@ int doctor_program(const std::string& path);
 int check(Arguments& arguments);
 int run(Arguments& arguments);
 int bench(Arguments& arguments);
+int tune(Arguments& arguments);
 
 // The whole tool, for the words after the program's name. `stand_in` is the path of a library that
 // computes on the host, or empty.

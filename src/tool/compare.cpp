@@ -113,7 +113,7 @@ std::string first_difference(const Problem& p, const Inputs& inputs, const Opera
   const double terms = std::pow(terms_of(p), p.is_pool() && p.pass == Pass::dx ? 2 : 1);
   for (const Role& role : roles_of(p)) {
     const Slot slot = role.slot;
-    if (!p.has(slot)) continue;
+    if (!p.has(slot) || (scrutiny.result_only && slot != p.result_slot())) continue;
     const char* const name = name_of(role.operand);
     if (!rest_untouched(p, slot, inputs[slot], operands)) {
       return p.writes(slot) ? cat("memory around ", name, " was changed")

@@ -9,6 +9,7 @@ struct Scrutiny {
   Values values = Values::real;
   bool transforms = false;  // the engine used FFT or Winograd
   double work = 4e9;        // how many terms the reference may add up, for each output tensor
+  bool result_only = false;
 };
 
 // The cells to compare: all of them if that is cheap, otherwise every index along every axis on

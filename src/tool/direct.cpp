@@ -1,5 +1,6 @@
 #include "tool/direct.h"
 
+#include "core/checked.h"
 #include "engines/classic/classic.h"
 #include "ops/selection.h"
 #include "ops/timing.h"
@@ -30,7 +31,7 @@ class Ways : public std::enable_shared_from_this<Ways> {
     steps_ = &steps;
     if (p_.is_conv()) convolution();
     if (p_.is_pool()) pooling(data);
-    if (p_.op == Op::batchnorm) batchnorm();
+    if (p_.op == Op::batchnorm) batchnorm(data);
     if (p_.op == Op::bias) bias();
     return steps;
   }
@@ -110,10 +111,12 @@ class Ways : public std::enable_shared_from_this<Ways> {
     });
   }
 
-  void batchnorm() {
+  void batchnorm(const Pointers& data) {
     if (!p_.has(kScale)) return;
     channels_ = tensor(p_[kScale], Format::channels_first);
     activation_ = make_activation(c_, dnn::ACTIVATION_RELU);
+    if (p_.pass == Pass::bwd) save_statistics(data);
+    if (p_.pass != Pass::infer && !p_.per_activation) batchnorm_ex();
     for (const int mode : {dnn::BATCHNORM_PER_ACTIVATION, dnn::BATCHNORM_SPATIAL,
                            dnn::BATCHNORM_SPATIAL_PERSISTENT}) {
       if (p_.per_activation != (mode == dnn::BATCHNORM_PER_ACTIVATION)) continue;
@@ -132,11 +135,66 @@ class Ways : public std::enable_shared_from_this<Ways> {
         } else {
           c_.call(c_.BatchNormalizationBackward, native, mode, alpha, beta, alpha, beta, x_.get(),
                   t[kX], y_.get(), t[kY], x_.get(), t[kDx], channels_.get(), t[kScale], t[kDScale],
-                  t[kDShift], p_.eps, t[kMean], t[kInvStd]);
+                  t[kDShift], p_.eps, saved(t, kMean), saved(t, kInvStd));
         }
         epilogue(native, t);
       });
     }
+  }
+
+  // A caller still has the mean and the inverse deviation from the forward pass.
+  void save_statistics(const Pointers& t) {
+    const Memory y(context_.device(), p_[kX].bytes());
+    saved_ = Memory(context_.device(), 2 * round_up(p_[kScale].bytes(), kMemoryAlignment));
+    c_.call(c_.BatchNormalizationForwardTraining, handle_.on(context_.stream()),
+            p_.per_activation ? dnn::BATCHNORM_PER_ACTIVATION : dnn::BATCHNORM_SPATIAL,
+            plain_.alpha.get(), plain_.beta.get(), x_.get(), t[kX], x_.get(), y.data(),
+            channels_.get(), t[kScale], t[kScale], 1.0, nullptr, nullptr, p_.eps, saved({}, kMean),
+            saved({}, kInvStd));
+  }
+  void* saved(const Pointers& t, Slot slot) const {
+    return t[slot] != nullptr ? t[slot] : saved_.data() + (slot == kMean ? 0 : saved_.size() / 2);
+  }
+
+  void batchnorm_ex() {
+    static constexpr int kMode = dnn::BATCHNORM_SPATIAL_PERSISTENT;
+    static constexpr int kOps = dnn::BATCHNORM_OPS_BN;
+    void* const x = x_.get();
+    size_t bytes = 0;
+    size_t reserve = 0;
+    try {
+      void* const native = handle_.on(context_.stream());
+      c_.call(c_.GetBatchNormalizationTrainingExReserveSpaceSize, native, kMode, kOps, nullptr, x,
+              &reserve);
+      if (p_.pass == Pass::train) {
+        c_.call(c_.GetBatchNormalizationForwardTrainingExWorkspaceSize, native, kMode, kOps, x,
+                nullptr, x, channels_.get(), nullptr, &bytes);
+      } else {
+        c_.call(c_.GetBatchNormalizationBackwardExWorkspaceSize, native, kMode, kOps, x, nullptr, x,
+                nullptr, x, channels_.get(), nullptr, &bytes);
+      }
+    } catch (const Error& error) {
+      if (!is_refusal(error)) throw;
+      return;
+    }
+    bytes = round_up(static_cast<int64_t>(bytes), kMemoryAlignment);
+    add(static_cast<int64_t>(bytes + reserve), [this, x, bytes, reserve](
+                                                   void* native, const Pointers& t, char* space) {
+      const void* const alpha = s_.alpha.get();
+      const void* const beta = s_.beta.get();
+      if (p_.pass == Pass::train) {
+        c_.call(c_.BatchNormalizationForwardTrainingEx, native, kMode, kOps, alpha, beta, x, t[kX],
+                nullptr, nullptr, x, t[kY], channels_.get(), t[kScale], t[kShift], p_.momentum,
+                t[kRunningMean], t[kRunningVar], p_.eps, t[kMean], t[p_.has(kVar) ? kVar : kInvStd],
+                nullptr, space, bytes, space + bytes, reserve);
+      } else {
+        c_.call(c_.BatchNormalizationBackwardEx, native, kMode, kOps, alpha, beta, alpha, beta, x,
+                t[kX], nullptr, nullptr, x, t[kY], nullptr, nullptr, x, t[kDx], channels_.get(),
+                t[kScale], nullptr, t[kDScale], t[kDShift], p_.eps, saved(t, kMean),
+                saved(t, kInvStd), nullptr, space, bytes, space + bytes, reserve);
+      }
+      epilogue(native, t);
+    });
   }
 
   // The forward pass works in place, which moves the same bytes.
@@ -178,26 +236,16 @@ bool expressible(const Problem& p) {
 StepPtr direct_step(Context& context, const Problem& problem, const Pointers& data) {
   const Problem p = normalise(problem);
   if (context.backend().cudnn() == nullptr || !expressible(p)) return nullptr;
-  StepPtr best;
-  double least = 0;
-  const auto unless_refused = [](const auto& work) {
-    try {
-      work();
-    } catch (const Error& error) {
-      if (!is_refusal(error)) throw;
+  std::vector<Entrant> entrants;
+  try {
+    for (const StepPtr& step :
+         std::make_shared<Ways>(context, p, problem.op == Op::deconv)->all(data)) {
+      entrants.push_back({cat("direct ", entrants.size() + 1), step});
     }
-  };
-  unless_refused([&] {
-    const auto ways = std::make_shared<Ways>(context, p, problem.op == Op::deconv);
-    Stopwatch stopwatch(context.backend(), problem, context.stream());
-    for (const StepPtr& step : ways->all(data)) {
-      unless_refused([&] {
-        const double time = stopwatch.time(*step, least);
-        if (best == nullptr || time < least) std::tie(best, least) = std::pair(step, time);
-      });
-    }
-  });
-  return best;
+  } catch (const Error& error) {
+    if (!is_refusal(error)) throw;
+  }
+  return fastest(context.backend(), problem, entrants, context.stream()).step;
 }
 
 }  // namespace dnnshim::tool

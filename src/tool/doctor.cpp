@@ -3,7 +3,7 @@
 
 #include "core/problem_line.h"
 #include "dnnshim/handle.h"
-#include "engines/plain/image.h"
+#include "engines/cuda/images.h"
 #include "runtime/cudnn_fit.h"
 #include "runtime/cudnn_loader.h"
 #include "runtime/system.h"
@@ -99,9 +99,12 @@ std::string output_of(const char* command) {
 }
 
 void report_toolchain(const std::vector<GpuInfo>& gpus) {
-  print_line(plain_kernel_image() != nullptr ? "kernels:   built in"
-                                             : "kernels:   none, since dnnshim was built without "
-                                               "nvcc; on a GPU, only what cuDNN can do will run");
+  print_line(plain_kernel_image() == nullptr
+                 ? "kernels:   none, since dnnshim was built without nvcc; on a GPU, only what "
+                   "cuDNN can do will run"
+             : tuned_kernel_image(tuned::Family::channel) == nullptr
+                 ? "kernels:   only the plain ones; the faster ones need a build with nvcc 11"
+                 : "kernels:   built in");
   const std::string nvcc = output_of("nvcc --version 2>/dev/null");
   if (nvcc.empty()) return print_line("toolchain: no nvcc on PATH; dnnshim needs none to run");
   std::vector<int> architectures(gpus.size());

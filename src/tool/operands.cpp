@@ -68,6 +68,10 @@ void Operands::write(const Inputs& inputs) {
   for (int slot = 0; slot < kSlotCount; ++slot) write(slot, inputs[slot].values);
 }
 
+void Operands::poison(int slot) {
+  device_.set_bytes(lowest(slot), kPoison, span_bytes(problem_[slot]), context_.stream());
+}
+
 std::vector<double> Operands::read(int slot, int64_t first, int64_t count) const {
   const Type type = problem_[slot].type;
   std::vector<char> bytes(count * size_of(type));

@@ -21,6 +21,8 @@ class Operands {
   // Writes the values from the tensor's lowest element on, over and over until it is full.
   void write(int slot, const std::vector<double>& values);
   void write(const Inputs& inputs);
+  // Makes an output NaN again.
+  void poison(int slot);
   // Elements counted from the lowest.
   std::vector<double> read(int slot, int64_t first, int64_t count) const;
   bool guards_intact(int slot) const;

@@ -10,10 +10,16 @@ namespace dnnshim::tool {
 
 // Microseconds for one call of each: the median of batches of back-to-back calls, which take turns
 // so that a drift in clocks or load falls on all alike.
+// `occupy(microseconds)`, if given, keeps the device busy while the host queues a batch, which
+// leaves the host's time out.
 inline std::vector<double> race(impl::Context& context,
-                                const std::vector<std::function<void()>>& calls) {
+                                const std::vector<std::function<void()>>& calls,
+                                const std::function<void(double)>& occupy = {}) {
   constexpr double kBatchMicroseconds = 2000;
+  double slowest = 1;
   const auto batch = [&](size_t which, int count) {
+    if (occupy) occupy(2 * slowest * (count + 1));
+    calls[which]();  // so that the cache holds what this side leaves in it
     const auto work = [&] {
       for (int i = 0; i < count; ++i) calls[which]();
     };
@@ -21,8 +27,9 @@ inline std::vector<double> race(impl::Context& context,
   };
   for (const auto& call : calls) call();  // the first may plan, or load a kernel
   context.device().synchronize(context.stream());
-  double slowest = 1;
-  for (size_t i = 0; i < calls.size(); ++i) slowest = std::max(slowest, batch(i, 1));
+  for (const auto& call : calls) {
+    slowest = std::max(slowest, context.device().microseconds(context.stream(), call));
+  }
   const bool slow = slowest > 50 * kBatchMicroseconds;
   const int count =
       slow ? 1 : static_cast<int>(std::clamp(kBatchMicroseconds / slowest, 4.0, 64.0));

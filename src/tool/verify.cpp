@@ -77,14 +77,17 @@ void check_feasible(const Problem& p, Device& device) {
   }
 }
 
+std::string first_failure(Context& context, const PlanPtr& plan) {
+  const std::string failure = run_once(context, plan, Values::real);
+  const bool again = failure.empty() && can_be_exact(plan->problem());
+  return again ? run_once(context, plan, Values::integer) : failure;
+}
+
 Verdict verify(Context& context, const Problem& p) {
   Verdict verdict;
   try {
     const PlanPtr plan = context.prepare(p);
-    verdict.failure = run_once(context, plan, Values::real);
-    if (verdict.failure.empty() && can_be_exact(p)) {
-      verdict.failure = run_once(context, plan, Values::integer);
-    }
+    verdict.failure = first_failure(context, plan);
     if (static_cast<int64_t>(plan->workspace_size()) > p.workspace_limit()) {
       verdict.failure =
           cat("its workspace of ", plan->workspace_size(), " bytes is over the limit");

@@ -2,9 +2,10 @@
 #include <algorithm>
 
 #include "core/checked.h"
+#include "engines/cuda/images.h"
+#include "engines/cuda/tuned_gpu.h"
 #include "engines/engines.h"
 #include "engines/plain/bind.h"
-#include "engines/plain/image.h"
 #include "engines/plain/kernel_list.h"
 
 namespace dnnshim::impl {
@@ -15,7 +16,7 @@ unsigned grid(int64_t blocks) { return static_cast<unsigned>(std::min<int64_t>(b
 
 class CudaEngine : public Engine {
  public:
-  explicit CudaEngine(CudaDevice& device) : device_(device) {}
+  explicit CudaEngine(CudaDevice& device) : device_(device), gpu_(device) {}
 
   EngineKind kind() const override { return EngineKind::cuda; }
   bool has_op(const Problem& /*problem*/) const override { return true; }
@@ -23,14 +24,26 @@ class CudaEngine : public Engine {
     return plain_capabilities();
   }
 
+  bool is_tuned_for(const Problem& p) override { return !tuned_candidates(p).empty(); }
+
   std::vector<Candidate> candidates(const Problem& p, Stream /*stream*/) override {
     if (plain_kernel_image() == nullptr) {
       refuse("this needs one of dnnshim's own kernels, and the library was built without nvcc");
     }
-    return {{"plain", [this, p] { return build(p); }}};
+    std::vector<Candidate> candidates = tuned_candidates(p);
+    candidates.emplace_back("plain", [this, p] { return build(p); });
+    // Its one launch can beat the tuned kernels' three.
+    constexpr int64_t kSmall = 1 << 18;
+    candidates.back().last_resort = p.input().count() > kSmall || p.moves_data();
+    return candidates;
   }
 
  private:
+  std::vector<Candidate> tuned_candidates(const Problem& p) {
+    if (tuned_kernel_image(tuned::Family::channel) == nullptr) return {};
+    return tuned::candidates(p, gpu_);
+  }
+
   StepPtr build(const Problem& p) {
 #define DNNSHIM_MAP(Kernel, op_name, pass_name) \
   if (p.op == Op::op_name && p.pass == Pass::pass_name) return map(p, #Kernel);
@@ -83,6 +96,7 @@ class CudaEngine : public Engine {
   }
 
   CudaDevice& device_;
+  TunedGpu gpu_;
 };
 
 }  // namespace

@@ -35,6 +35,7 @@ int64_t bytes_to_copy(const Problem& p, const Capabilities& caps, Format format)
 }
 
 Format best_format(const Problem& p, const Capabilities& caps) {
+  if (!caps.channels_first) return Format::channels_last;
   const bool last = caps.channels_last && bytes_to_copy(p, caps, Format::channels_last) <
                                               bytes_to_copy(p, caps, Format::channels_first);
   return last ? Format::channels_last : Format::channels_first;

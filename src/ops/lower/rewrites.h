@@ -23,14 +23,17 @@ inline int64_t size_limit(const Capabilities& caps, Type type) {
 
 // One file each.
 extern const Rewrite kEmpty, kEpilogue, kBiasAsCopies, kSplit, kGroups, kDilation, kPadding,
-    kPoolEdges, kFlatten, kFoldBatch, kStatistics, kRepack;
+    kPoolEdges, kFlatten, kFoldBatch, kStatistics, kRepack, kSpaceToDepth;
+
+// A strided convolution of so few channels that space to depth may speed it up.
+bool is_thin_strided(const Problem& problem);
 
 // Null if the engine takes the problem as it is.
 inline const Rewrite* next_rewrite(const Problem& problem, const Capabilities& caps) {
   // Splitting comes before whatever copies, so that the copies are the size of a piece.
   for (const Rewrite* rewrite :
-       {&kEmpty, &kEpilogue, &kBiasAsCopies, &kSplit, &kGroups, &kDilation, &kPadding, &kPoolEdges,
-        &kFlatten, &kFoldBatch, &kStatistics, &kRepack}) {
+       {&kEmpty, &kEpilogue, &kBiasAsCopies, &kSplit, &kGroups, &kDilation, &kSpaceToDepth,
+        &kPadding, &kPoolEdges, &kFlatten, &kFoldBatch, &kStatistics, &kRepack}) {
     if (rewrite->applies(problem, caps)) return rewrite;
   }
   return nullptr;

@@ -1,0 +1,40 @@
+#include "engines/cuda/images.h"
+
+#define DNNSHIM_EMBED(name)                        \
+  asm(".pushsection .rodata\n"                     \
+      ".balign 64\n"                               \
+      "dnnshim_" #name                             \
+      "_fatbin:\n"                                 \
+      ".incbin \"" DNNSHIM_FATBIN_FOLDER "/" #name \
+      ".fatbin\"\n"                                \
+      ".popsection");                              \
+  extern "C" __attribute__((visibility("hidden"))) const char dnnshim_##name##_fatbin[];
+
+#ifdef DNNSHIM_PLAIN_KERNELS
+DNNSHIM_EMBED(plain)
+#else
+constexpr const char* dnnshim_plain_fatbin = nullptr;
+#endif
+
+#ifdef DNNSHIM_TUNED_KERNELS
+DNNSHIM_EMBED(channel)
+DNNSHIM_EMBED(pool)
+DNNSHIM_EMBED(depthwise)
+DNNSHIM_EMBED(copy)
+#endif
+
+namespace dnnshim::impl {
+
+const void* plain_kernel_image() { return dnnshim_plain_fatbin; }
+
+const void* tuned_kernel_image([[maybe_unused]] tuned::Family family) {
+#ifdef DNNSHIM_TUNED_KERNELS
+  const char* const images[] = {dnnshim_channel_fatbin, dnnshim_pool_fatbin,
+                                dnnshim_depthwise_fatbin, dnnshim_copy_fatbin};
+  return images[static_cast<int>(family)];
+#else
+  return nullptr;
+#endif
+}
+
+}  // namespace dnnshim::impl

@@ -1,0 +1,65 @@
+// Arguments of the kernels that work per channel: batch norm, bias and ReLU.
+//
+// They see a packed tensor as outer x channels x inner, and move it in aligned vectors of 16 bytes
+// whatever its extents are. The few elements after the last whole vector are handled singly.
+//
+//   planes   for a long inner axis. A vector holds at most two channels.
+//   columns  otherwise. The tensor is cut into rows that are whole vectors and whole periods of the
+//            channels, so each lane of a thread that walks down a column keeps its channel.
+#pragma once
+
+#include "engines/plain/kernel_args.h"
+#include "engines/tuned/divisor.h"
+
+namespace dnnshim::impl::tuned {
+
+constexpr int kVectorBytes = 16;
+constexpr int kVectorsAtOnce = 4;  // the loads that a thread keeps in flight, per tensor
+constexpr int kWidestMap = 32;     // in vectors
+constexpr int kWidestSum = 16;
+
+// out = (x - centre) * gain + offset + dy * dy_gain
+struct alignas(16) Coefficients {
+  float centre, gain, offset, dy_gain;
+};
+
+struct ChannelArgs {
+  const void* x;
+  const void* dy;
+  void* out;
+  // A map takes its coefficients from the first of these three that is not null, or has none.
+  Coefficients* stored;
+  const float* var;
+  const void* bias;
+  const float *mean, *scale, *shift;
+  double* partials;  // by column or plane, then part, then sum
+
+  int64_t count, vectors;
+  Divisor inner, channels;
+  int parts;  // the blocks that share a column or a channel
+  int steps;  // how many times a thread loads kVectorsAtOnce vectors
+
+  // Columns: the vectors in a row, the blocks across it, and a block's threads across and down.
+  int period;
+  Divisor tiles, width;
+  int height;
+
+  // Planes: the most vectors that one plane touches, and those of all of a channel's planes.
+  Divisor plane_slots;
+  int slots;
+
+  float alpha, beta, eps;
+  float floor;  // 0 for a ReLU, or else -inf
+};
+
+// For the kernel that turns partial sums into statistics, by the plain kernels' formulas.
+struct ConclusionArgs {
+  KernelArgs plain;
+  Coefficients* stored;
+  const double* partials;
+  int64_t tail;  // the first element that no vector holds
+  int folds;     // the periods of the channels in a row
+  int entries;   // the partial sums that one channel has in each
+};
+
+}  // namespace dnnshim::impl::tuned

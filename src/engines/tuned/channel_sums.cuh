@@ -1,0 +1,213 @@
+// Sums per channel: of x (kSums = 1), of x and its square (2), and of dy and dy * x as well (4).
+//
+// A thread adds a short stretch in float, about its own first value, so that a large mean does not
+// cost the variance its digits. From there on the sums are in double, about the channel's first
+// value, and in a fixed order.
+#pragma once
+
+#include "engines/plain/batchnorm_kernels.h"
+#include "engines/plain/pointwise_kernels.h"
+#include "engines/tuned/channel_args.h"
+#include "engines/tuned/lanes.cuh"
+
+namespace dnnshim::impl::tuned {
+
+template <int kSums>
+struct ShortSums {
+  float pivot = 0;
+  float of[kMaxSums] = {};
+
+  DNNSHIM_SHARED void add(float x, float dy) {
+    if (kSums > 1) x -= pivot;
+    of[0] += x;
+    of[1] += x * x;
+    of[2] += dy;
+    of[3] += dy * x;
+  }
+  DNNSHIM_SHARED double about(double origin, int count, int which) const {
+    if (kSums == 1 || which == 2) return of[which];
+    const double shift = pivot - origin;
+    if (which == 0) return of[0] + count * shift;
+    return which == 1 ? of[1] + shift * (2.0 * of[0] + count * shift) : of[3] + shift * of[2];
+  }
+};
+
+template <class T, int kSums>
+struct ChannelSums {
+  static constexpr int kLanes = kVectorBytes / sizeof(T);
+  using Vector = Pack<T, kLanes>;
+
+  struct Pair {
+    Vector x, dy;
+  };
+  static DNNSHIM_SHARED Pair fetch(const ChannelArgs& a, int64_t vector, bool mine) {
+    const auto from = [&](const void* data) {
+      return Vector::at(static_cast<const T*>(data) + vector * kLanes);
+    };
+    return {mine ? from(a.x) : Vector{}, mine && kSums == 4 ? from(a.dy) : Vector{}};
+  }
+  static DNNSHIM_SHARED float element(const ChannelArgs& a, int64_t at) {
+    return kSums > 1 ? widen(static_cast<const T*>(a.x)[at]) : 0;
+  }
+
+  // A vector of a plane, and the lanes of it that belong to the plane.
+  struct Slot {
+    int64_t vector;
+    int first, last;
+  };
+  static DNNSHIM_SHARED Slot slot_at(const ChannelArgs& a, int channel, int index) {
+    int sample = index;
+    const int skipped = a.plane_slots.peel(sample);
+    const int64_t start = (int64_t{sample} * a.channels.value + channel) * a.inner.value;
+    const int64_t vector = static_cast<int64_t>(static_cast<uint64_t>(start) / kLanes) + skipped;
+    const int first = static_cast<int>(start - vector * kLanes);
+    const bool exists = index < a.slots && vector < a.vectors;
+    return {vector, most(first, 0), exists ? least(first + a.inner.value, int{kLanes}) : 0};
+  }
+
+  static DNNSHIM_SHARED void planes(const ChannelArgs& a) {
+    int part = block_index();
+    const int channel = a.channels.peel(part);
+    int index = part * a.steps * kVectorsAtOnce * block_size() + thread_index();
+    const double origin = element(a, int64_t{channel} * a.inner.value);
+    ShortSums<kSums> sums;
+    const Slot lead = slot_at(a, channel, index);
+    sums.pivot = lead.first < lead.last ? element(a, lead.vector * kLanes + lead.first)
+                                        : static_cast<float>(origin);
+    int count = 0;
+    DNNSHIM_ROLLED
+    for (int step = 0; step < a.steps; ++step) {
+      Slot slots[kVectorsAtOnce];
+      Pair pairs[kVectorsAtOnce];
+      DNNSHIM_UNROLL
+      for (int i = 0; i < kVectorsAtOnce; ++i, index += block_size()) {
+        slots[i] = slot_at(a, channel, index);
+        pairs[i] = fetch(a, slots[i].vector, slots[i].first < slots[i].last);
+      }
+      DNNSHIM_UNROLL
+      for (int i = 0; i < kVectorsAtOnce; ++i) {
+        const Floats<kLanes> x = pairs[i].x.floats();
+        const Floats<kLanes> dy = pairs[i].dy.floats();
+        DNNSHIM_UNROLL
+        for (int lane = 0; lane < kLanes; ++lane) {
+          if (lane >= slots[i].first && lane < slots[i].last) sums.add(x[lane], dy[lane]);
+        }
+        count += most(slots[i].last - slots[i].first, 0);
+      }
+    }
+
+    __shared__ double shared[kSums][kBlockThreads / 32];
+    DNNSHIM_UNROLL
+    for (int s = 0; s < kSums; ++s) {
+      const double total = add_across_warp(sums.about(origin, count, s));
+      if (thread_index() % 32 == 0) shared[s][thread_index() / 32] = total;
+    }
+    __syncthreads();
+    if (thread_index() >= kSums) return;
+    double total = 0;
+    for (int warp = 0; warp < block_size() / 32; ++warp) total += shared[thread_index()][warp];
+    a.partials[(int64_t{channel} * a.parts + part) * kSums + thread_index()] = total;
+  }
+
+  // The parts take rows in turn, so that all of them finish at the tensor's end.
+  static DNNSHIM_SHARED void columns(const ChannelArgs& a) {
+    __shared__ float origins[kWidestSum * kLanes];
+    __shared__ double shared[kLanes][kBlockThreads + 2];
+    int part = block_index();
+    const int left = a.tiles.peel(part) * a.width.value;
+    const bool owns_lane = thread_index() < least(a.width.value, a.period - left) * kLanes;
+    const int owned = left * kLanes + thread_index();
+    int rest = a.inner.divide(owned);
+    const float first_value = owns_lane ? element(a, a.channels.peel(rest) * a.inner.value) : 0;
+
+    int down = thread_index();
+    const int across = a.width.peel(down);
+    const int64_t step = int64_t{a.parts} * a.height * a.period;
+    int64_t vector = (int64_t{part} * a.height + down) * a.period + left + across;
+    const bool works = down < a.height && left + across < a.period;
+    ShortSums<kSums> sums[kLanes];
+    int count = 0;
+    DNNSHIM_ROLLED
+    for (; works && vector < a.vectors; vector += kVectorsAtOnce * step) {
+      Pair pairs[kVectorsAtOnce];
+      DNNSHIM_UNROLL
+      for (int i = 0; i < kVectorsAtOnce; ++i) {
+        pairs[i] = fetch(a, vector + i * step, vector + i * step < a.vectors);
+      }
+      DNNSHIM_UNROLL
+      for (int i = 0; i < kVectorsAtOnce; ++i) {
+        if (vector + i * step >= a.vectors) break;
+        const Floats<kLanes> x = pairs[i].x.floats();
+        const Floats<kLanes> dy = pairs[i].dy.floats();
+        DNNSHIM_UNROLL
+        for (int lane = 0; lane < kLanes; ++lane) {
+          if (i == 0 && count == 0) sums[lane].pivot = x[lane];
+          sums[lane].add(x[lane], dy[lane]);
+        }
+        ++count;
+      }
+    }
+
+    if (owns_lane) origins[thread_index()] = first_value;
+    DNNSHIM_UNROLL
+    for (int s = 0; s < kSums; ++s) {
+      __syncthreads();
+      DNNSHIM_UNROLL
+      for (int lane = 0; lane < kLanes; ++lane) {
+        shared[lane][thread_index()] =
+            count > 0 ? sums[lane].about(origins[across * kLanes + lane], count, s) : 0;
+      }
+      __syncthreads();
+      if (!owns_lane) continue;
+      const double* const terms = &shared[thread_index() % kLanes][thread_index() / kLanes];
+      double total = 0;
+      for (int row = 0; row < a.height * a.width.value; row += a.width.value) total += terms[row];
+      a.partials[(int64_t{owned} * a.parts + part) * kSums + s] = total;
+    }
+  }
+};
+
+// A warp for each channel.
+template <class Kernel, Slot kSummed>
+DNNSHIM_SHARED void conclude(const ConclusionArgs& args) {
+  constexpr int kSums = Kernel::kSums;
+  const KernelArgs& a = args.plain;
+  const Index c{0, block_index() * (block_size() / 32) + thread_index() / 32, 0, 0, 0};
+  if (c.c >= a.outer.c) return;
+  const int lane = thread_index() % 32;
+  Sums sums{kSums > 1 ? a.t[kSummed].get<double>(c) : 0, {}};
+  const double scale = a.t[kScale].get_or(c, 1.0);
+  const double shift = a.t[kShift].get_or(c, 0.0);
+  for (int fold = 0; fold < args.folds; ++fold) {
+    const double* const partials = args.partials + (fold * a.outer.c + c.c) * args.entries * kSums;
+    for (int first = lane; first < args.entries; first += 32 * kVectorsAtOnce) {
+      DNNSHIM_UNROLL
+      for (int i = 0; i < kVectorsAtOnce * kSums; ++i) {
+        const int entry = first + i / kSums * 32;
+        sums.of[i % kSums] += entry < args.entries ? partials[entry * kSums + i % kSums] : 0;
+      }
+    }
+  }
+  const int64_t at = args.tail + lane;
+  const double n = static_cast<double>(a.inner.n * a.inner.w);
+  if (at < a.inner.n * a.outer.c * a.inner.w && at / a.inner.w % a.outer.c == c.c) {
+    Kernel::add(a, c, Index{at / a.inner.w / a.outer.c, 0, 0, 0, at % a.inner.w}, sums);
+  }
+  DNNSHIM_UNROLL
+  for (int s = 0; s < kSums; ++s) sums.of[s] = add_across_warp(sums.of[s]);
+  if (lane != 0) return;
+
+  const Sums result = Kernel::conclude(a, c, sums);
+  Kernel::publish(a, c, result);
+  if (kSums == 1) return;
+  const double gain = a.alpha * scale * result.of[0];
+  const double slope = kSums == 2 ? gain : -gain * result.of[0] * result.of[3] / n;
+  const double offset = kSums == 2 ? a.alpha * shift : -gain * result.of[2] / n;
+  // The offset takes over what the mean loses by being rounded.
+  const auto centre = static_cast<float>(result.pivot);
+  args.stored[c.c] = {centre, static_cast<float>(slope),
+                      static_cast<float>(offset + (centre - result.pivot) * slope),
+                      static_cast<float>(gain)};
+}
+
+}  // namespace dnnshim::impl::tuned

@@ -1,0 +1,199 @@
+// What every tuned kernel needs: element types, vectors of them, and the instructions that only
+// newer GPUs have. Without nvcc, a test's emulator supplies CUDA's built-in names.
+#pragma once
+
+#include <math.h>
+
+#include "core/element.h"
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#define DNNSHIM_AMPERE 1
+#else
+#define DNNSHIM_AMPERE 0
+#endif
+
+#ifdef __CUDACC__
+#define DNNSHIM_UNROLL _Pragma("unroll")
+#define DNNSHIM_ROLLED _Pragma("unroll 1")
+// The host finds a kernel by its name, which ends with the type's.
+#define DNNSHIM_KERNEL(name, bounds, Args, ...) \
+  extern "C" __global__ void __launch_bounds__ bounds name(const Args a) { __VA_ARGS__(a); }
+#else
+#define DNNSHIM_UNROLL
+#define DNNSHIM_ROLLED
+#endif
+
+#define DNNSHIM_EACH_TYPE(X) X(f32) X(f16) X(bf16)
+
+namespace dnnshim::impl::tuned {
+
+using f32 = float;
+struct f16 {
+  uint16_t bits;
+};
+struct bf16 {
+  uint16_t bits;
+};
+
+DNNSHIM_SHARED int thread_index() { return static_cast<int>(threadIdx.x); }
+DNNSHIM_SHARED int block_index() { return static_cast<int>(blockIdx.x); }
+DNNSHIM_SHARED int block_size() { return static_cast<int>(blockDim.x); }
+
+template <class Number>
+DNNSHIM_SHARED Number least(Number a, Number b) {
+  return a < b ? a : b;
+}
+template <class Number>
+DNNSHIM_SHARED Number most(Number a, Number b) {
+  return a > b ? a : b;
+}
+DNNSHIM_SHARED bool within(int index, int extent) {
+  return static_cast<unsigned>(index) < static_cast<unsigned>(extent);
+}
+
+DNNSHIM_SHARED float minus_infinity() { return bits_float(0xff800000U); }
+
+// NaN if either is.
+DNNSHIM_SHARED float strict_max(float a, float b) {
+#if DNNSHIM_AMPERE
+  float result;
+  asm("max.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
+  return result;
+#else
+  return a > b || a != a ? a : b;
+#endif
+}
+
+DNNSHIM_SHARED float widen(f32 value) { return value; }
+DNNSHIM_SHARED float widen(f16 value) { return from_f16(value.bits); }
+DNNSHIM_SHARED float widen(bf16 value) { return from_bf16(value.bits); }
+
+// Both halves of a word in one instruction, which is also four times as fast as the one for one.
+DNNSHIM_SHARED uint32_t round_pair(f16 /*type*/, float low, float high) {
+#if DNNSHIM_AMPERE
+  uint32_t word;
+  asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(high), "f"(low));
+  return word;
+#else
+  return uint32_t{to_f16(high)} << 16 | to_f16(low);
+#endif
+}
+DNNSHIM_SHARED uint32_t round_pair(bf16 /*type*/, float low, float high) {
+#if DNNSHIM_AMPERE
+  uint32_t word;
+  asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(high), "f"(low));
+  return word;
+#else
+  return uint32_t{to_bf16(high)} << 16 | to_bf16(low);
+#endif
+}
+
+template <int kLanes>
+struct Floats {
+  float lane[kLanes];
+
+  static DNNSHIM_SHARED Floats all(float value) {
+    Floats floats;
+    DNNSHIM_UNROLL
+    for (int i = 0; i < kLanes; ++i) floats.lane[i] = value;
+    return floats;
+  }
+  DNNSHIM_SHARED float& operator[](int i) { return lane[i]; }
+  DNNSHIM_SHARED float operator[](int i) const { return lane[i]; }
+};
+
+template <int kBytes>
+struct WordOf {
+  using type = uint32_t;
+};
+template <>
+struct WordOf<2> {
+  using type = uint16_t;
+};
+
+// Neighbouring elements as they lie in memory, moved by one instruction.
+template <class T, int kLanes>
+struct alignas(sizeof(T) * kLanes) Pack {
+  static constexpr int kBytes = sizeof(T) * kLanes;
+  using Word = typename WordOf<kBytes>::type;
+  static constexpr int kWords = kBytes / sizeof(Word);
+  Word word[kWords];
+
+  static DNNSHIM_SHARED Pack at(const T* address) { return *reinterpret_cast<const Pack*>(address); }
+  DNNSHIM_SHARED void put(T* address) const { *reinterpret_cast<Pack*>(address) = *this; }
+
+  static DNNSHIM_SHARED Pack of(const Floats<kLanes>& values) {
+    Pack pack;
+    DNNSHIM_UNROLL
+    for (int i = 0; i < kWords; ++i) {
+      if constexpr (sizeof(T) == 4) {
+        pack.word[i] = float_bits(values[i]);
+      } else {
+        const float high = kLanes > 1 ? values[(2 * i + 1) % kLanes] : 0;
+        pack.word[i] = static_cast<Word>(round_pair(T{}, values[2 * i], high));
+      }
+    }
+    return pack;
+  }
+  // Constants that need no rounding at run time.
+  static DNNSHIM_SHARED Pack blank(bool lowest) {
+    Pack pack;
+    DNNSHIM_UNROLL
+    for (int i = 0; i < kWords; ++i) pack.word[i] = static_cast<Word>(lowest ? lowest_word(T{}) : 0);
+    return pack;
+  }
+
+  DNNSHIM_SHARED Floats<kLanes> floats() const {
+    Floats<kLanes> values;
+    DNNSHIM_UNROLL
+    for (int i = 0; i < kLanes; ++i) {
+      if constexpr (sizeof(T) == 4) {
+        values[i] = bits_float(word[i]);
+      } else {
+        values[i] = widen(T{static_cast<uint16_t>(uint32_t{word[i / 2]} >> (i % 2 * 16))});
+      }
+    }
+    return values;
+  }
+
+ private:
+  static DNNSHIM_SHARED uint32_t lowest_word(f32 /*type*/) { return 0xff800000U; }
+  static DNNSHIM_SHARED uint32_t lowest_word(f16 /*type*/) { return 0xfc00fc00U; }
+  static DNNSHIM_SHARED uint32_t lowest_word(bf16 /*type*/) { return 0xff80ff80U; }
+};
+
+// Leaves the total with every thread of the warp, in a fixed order.
+DNNSHIM_SHARED double add_across_warp(double value) {
+  DNNSHIM_UNROLL
+  for (int distance = 16; distance > 0; distance /= 2) {
+    value += __shfl_xor_sync(0xffffffffU, value, distance);
+  }
+  return value;
+}
+
+#ifdef __CUDACC__
+DNNSHIM_SHARED char* dynamic_shared() {
+  extern __shared__ __align__(16) char dynamic_memory[];
+  return dynamic_memory;
+}
+#endif
+
+// Starts copying 16 bytes into shared memory, through no register where the GPU can.
+DNNSHIM_SHARED void start_copy(void* shared, const void* global) {
+#if DNNSHIM_AMPERE
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(
+                   static_cast<unsigned>(__cvta_generic_to_shared(shared))),
+               "l"(global)
+               : "memory");
+#else
+  Pack<f32, 4>::at(static_cast<const f32*>(global)).put(static_cast<f32*>(shared));
+#endif
+}
+DNNSHIM_SHARED void finish_copies() {
+#if DNNSHIM_AMPERE
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+  __syncthreads();
+}
+
+}  // namespace dnnshim::impl::tuned

@@ -1,0 +1,223 @@
+// Divides a stencil problem into jobs and blocks.
+#include "core/checked.h"
+#include "engines/tuned/stencil_problem.h"
+#include "engines/tuned/tuned.h"
+
+namespace dnnshim::impl::tuned {
+namespace {
+
+// What every GPU gives a block without being asked.
+constexpr int64_t kMostShared = 48 << 10;
+
+const char* name_of(Stencil stencil) {
+  const char* const names[] = {"average", "average_dx", "maximum",  "maximum_dx",
+                               "filter",  "filter_dx",  "filter_dw"};
+  return names[static_cast<int>(stencil)];
+}
+
+struct Division {
+  bool staged;
+  int run;      // the units in a job, if there is work enough for the GPU
+  int threads;  // the most in a block
+};
+
+class Blocks {
+ public:
+  Blocks(const StencilProblem& problem, const Division& division, int multiprocessors)
+      : args(problem.args),
+        s_(problem),
+        sums_(s_.stencil == Stencil::filter_dw),
+        lanes_(s_.pairs ? 2 : 1),
+        multiprocessors_(multiprocessors),
+        patch_(patch_of(s_.stencil, s_.window, s_.stride, division.staged)) {
+    args.strips = Divisor::of(ceil_div(s_.units_across, patch_.columns));
+    set_run(division.run);
+    fits = division.staged ? stage(division.threads) : spread(division.threads);
+    fits = fits && launch.blocks <= INT32_MAX;
+    if (sums_) {
+      const int rounds = std::min(lanes_ * s_.window * s_.window, kTapsAtOnce);
+      launch.shared_bytes = std::max(launch.shared_bytes, rounds * (launch.threads + 1) * 4);
+    }
+  }
+
+  StencilArgs args;
+  Launch launch;
+  int64_t parts = 0;  // of a filter gradient
+  bool fits = false;
+
+ private:
+  int64_t runs() const { return ceil_div(args.units, args.run); }
+
+  void set_run(int64_t wanted) {
+    const double unit_jobs = static_cast<double>(args.samples) * args.channels.value / lanes_ *
+                             args.slices.value * args.units * args.strips.value;
+    while (wanted > 1 && unit_jobs < 1024.0 * multiprocessors_ * static_cast<double>(wanted)) {
+      wanted /= 2;
+    }
+    args.run =
+        static_cast<int>(round_up(ceil_div(args.units, ceil_div(args.units, wanted)), patch_.rows));
+  }
+
+  // How many blocks share the samples of a filter gradient. Each ends with a sum across its
+  // threads.
+  int64_t sample_step(double blocks_per_sample) {
+    constexpr int64_t kMostInFloat = 64;
+    const double wanted = 16.0 * multiprocessors_ / blocks_per_sample;
+    const int64_t each =
+        std::clamp<int64_t>(static_cast<int64_t>(args.samples / wanted), 1, kMostInFloat);
+    return args.sample_step = static_cast<int>(ceil_div(args.samples, each));
+  }
+
+  bool spread(int threads) {
+    const int64_t across = args.channels.value / lanes_;
+    int64_t width = 1;
+    if (s_.channels_last) {
+      const int64_t widest = across % 32 == 0 || sums_ ? 32 : 128;
+      width = ceil_div(across, ceil_div(across, widest));
+    }
+    args.width = Divisor::of(width);
+    args.tiles = Divisor::of(ceil_div(across, width));
+    args.runs = Divisor::of(runs());
+    const int64_t per_sample = args.slices.value * runs() * args.strips.value;
+    const double blocks = static_cast<double>(per_sample) * static_cast<double>(across) / threads;
+    const int64_t total = per_sample * (sums_ ? sample_step(blocks) : args.samples);
+    if (total > INT32_MAX - kBlockThreads) return false;
+    args.total = static_cast<int>(total);
+    args.group = static_cast<int>(std::min(threads / width, total));
+    parts = ceil_div(total, args.group);
+    launch = {nullptr, parts * args.tiles.value, static_cast<int>(width * args.group)};
+    return true;
+  }
+
+  // Lays the tensors out in shared memory, for `group` whole slices or a band of `band` runs.
+  int64_t shared_bytes(int64_t group, int64_t band) {
+    int64_t bytes = 0;
+    for (Tensor* t : {&args.source, &args.second, &args.result}) {
+      if (t->rows == 0) continue;
+      const int64_t rows = band * args.run * t->step + t->high - t->low;
+      int64_t slices = 0;
+      for (int first = 0; first < args.slices.value; ++first) {
+        const int64_t last = first + group - 1;
+        slices = std::max(slices, last / args.slices.value * t->slices -
+                                      t->slices_for(args.d, first).first +
+                                      t->slices_for(args.d, narrow(last % args.slices.value)).last);
+      }
+      const int64_t cells =
+          std::max<int64_t>(slices - 1, 0) * t->d + std::min<int64_t>(rows, t->rows) * t->h;
+      t->shared_offset = static_cast<int>(std::min(bytes, kMostShared));
+      bytes += round_up(cells * size_of(s_.type), 16) + 16;
+    }
+    return bytes;
+  }
+
+  bool stage(int threads) {
+    constexpr int kMostSlices = 4096;
+    const int64_t volumes = int64_t{args.channels.value} * (sums_ ? 1 : args.samples);
+    if (args.strips.value > threads || args.slices.value > kMostSlices ||
+        volumes > (INT32_MAX - kBlockThreads) / args.slices.value) {
+      return false;
+    }
+    args.total = static_cast<int>(volumes * args.slices.value);
+    int64_t band = std::min<int64_t>(runs(), threads / args.strips.value);
+    while (band > 0 && shared_bytes(1, band) > kMostShared) --band;
+    // A window that is not compiled in needs its slices whole.
+    if (band == 0 || (s_.window == 0 && band < runs())) return false;
+    const int64_t bands = ceil_div(runs(), band);
+    band = ceil_div(runs(), bands);
+    int64_t group = 1;
+    if (bands == 1) group = std::min<int64_t>(threads / (band * args.strips.value), args.total);
+    while (shared_bytes(group, band) > kMostShared) --group;
+
+    args.runs = Divisor::of(band);
+    args.bands = Divisor::of(bands);
+    args.groups = Divisor::of(ceil_div(args.total, group));
+    args.group = static_cast<int>(group);
+    const int64_t blocks = bands * args.groups.value;
+    parts = bands * (sums_ ? sample_step(static_cast<double>(blocks)) : 1);
+    launch = {nullptr, parts * args.groups.value,
+              static_cast<int>(round_up(group * band * args.strips.value, 32)),
+              static_cast<int>(shared_bytes(group, band))};
+    return true;
+  }
+
+  const StencilProblem& s_;
+  bool sums_;
+  int lanes_;
+  int multiprocessors_;
+  Patch patch_;
+};
+
+StepPtr build(const Problem& p, const StencilProblem& s, const StencilArgs& unbound, Launch launch,
+              int64_t parts, const char* way, Gpu& gpu) {
+  const Family family = p.is_pool() ? Family::pool : Family::depthwise;
+  launch.kernel = gpu.kernel(family, cat(name_of(s.stencil), "_", s.window, "_", s.stride, "_", way,
+                                         "_", impl::name_of(s.type)));
+  Launch sum;
+  FilterSumArgs sum_args{};
+  if (s.stencil == Stencil::filter_dw) {
+    sum_args = {{nullptr, s.type, {unbound.filter_c, 0, 0, unbound.filter_h, unbound.filter_w}},
+                nullptr,
+                narrow(parts),
+                narrow(p[kW].count()),
+                Divisor::of(s.window),
+                p.scaling.alpha,
+                p.scaling.beta};
+    sum = {gpu.kernel(family, "filter_sum"), ceil_div(sum_args.weights, kWeightsPerBlock),
+           kBlockThreads};
+  }
+  const auto run = [=, &gpu](const Pointers& data, char* workspace, Stream stream) {
+    const auto at = [&](Slot slot) { return slot == kSlotCount ? nullptr : data[slot]; };
+    char* const filter = static_cast<char*>(data[kW]) + s.first_tap;
+    StencilArgs args = unbound;
+    args.source.data = at(s.source);
+    args.second.data = at(s.second);
+    args.result.data = at(s.result);
+    args.filter = filter;
+    args.bias = data[kBias];
+    args.partials = reinterpret_cast<float*>(workspace);
+    gpu.launch(launch, &args, stream);
+    if (sum.kernel == nullptr) return;
+    FilterSumArgs bound = sum_args;
+    bound.filter.data = filter;
+    bound.partials = args.partials;
+    gpu.launch(sum, &bound, stream);
+  };
+  return make_step(
+      cat("cuda (tuned ", p.is_pool() ? impl::name_of(p.op) : "depthwise", ", ", way, ")"),
+      int64_t{sum_args.parts} * sum_args.weights * 4, run);
+}
+
+std::vector<Division> divisions(const StencilProblem& s) {
+  std::vector<Division> all;
+  if (s.window == 0) return {{true, 4, 256}, {true, 16, 256}, {false, 1, 256}, {false, 4, 256}};
+  for (const int run : {8, 4, 16, 32}) {
+    for (const int threads : {256, 128}) all.push_back({true, run, threads});
+  }
+  for (const int run : {16, 8, 4, 32, 64}) {
+    for (const int threads : {128, 256}) all.push_back({false, run, threads});
+  }
+  return all;
+}
+
+}  // namespace
+
+std::vector<Candidate> stencil_candidates(const Problem& p, Gpu& gpu) {
+  const std::optional<StencilProblem> s = as_stencil(p);
+  if (!s) return {};
+  std::vector<Candidate> candidates;
+  for (const Division& division : divisions(*s)) {
+    if (division.staged && !s->packed) continue;
+    const Blocks blocks(*s, division, gpu.multiprocessors());
+    const char* const way = division.staged ? "staged" : s->pairs ? "paired" : "direct";
+    const std::string name = cat(way, " ", blocks.args.run, " by ", blocks.launch.threads);
+    const auto same = [&](const Candidate& other) { return other.name == name; };
+    if (!blocks.fits || std::any_of(candidates.begin(), candidates.end(), same)) continue;
+    candidates.emplace_back(
+        name, [p, s, args = blocks.args, launch = blocks.launch, parts = blocks.parts, way, &gpu] {
+          return build(p, *s, args, launch, parts, way, gpu);
+        });
+  }
+  return candidates;
+}
+
+}  // namespace dnnshim::impl::tuned

@@ -1,0 +1,121 @@
+// Arguments of the kernels that slide a window: pooling and depthwise convolution.
+//
+// A thread has one job: a run of rows down a narrow strip of one slice of the result. It keeps the
+// rows that windows share in registers. Jobs are counted in units, which are windows; going
+// backwards, a unit is the stride x stride cells at which a window starts.
+//
+//   staged  for packed channels-first tensors. A block's rows are one stretch of memory, which it
+//           moves through shared memory in whole vectors, whatever the extents are.
+//   direct  for any strides. Neighbouring threads take neighbouring channels, one or two each.
+#pragma once
+
+#include "engines/plain/kernel_args.h"
+#include "engines/tuned/divisor.h"
+
+namespace dnnshim::impl::tuned {
+
+// The windows that are compiled in, as extent and stride along both of the last two axes. For
+// pooling, 0 stands for any window. With stride 1, a convolution's dx is a forward pass.
+#define DNNSHIM_POOL_WINDOWS(X, ...) \
+  X(2, 2, __VA_ARGS__) X(3, 2, __VA_ARGS__) X(3, 1, __VA_ARGS__) X(0, 0, __VA_ARGS__)
+#define DNNSHIM_STRIDED_FILTERS(X, ...) X(3, 2, __VA_ARGS__) X(5, 2, __VA_ARGS__)
+#define DNNSHIM_FILTERS(X, ...) \
+  X(3, 1, __VA_ARGS__)          \
+  X(5, 1, __VA_ARGS__) X(7, 1, __VA_ARGS__) DNNSHIM_STRIDED_FILTERS(X, __VA_ARGS__)
+
+enum class Stencil { average, average_dx, maximum, maximum_dx, filter, filter_dx, filter_dw };
+
+// The units that a thread takes at once.
+struct Patch {
+  int rows, columns;
+};
+
+DNNSHIM_SHARED constexpr Patch patch_of(Stencil stencil, int window, int stride, bool staged) {
+  if (window == 0) return {1, 1};
+  if (stencil == Stencil::maximum_dx) return {1, 2};
+  if (stride == 2) return {2, 2};
+  return window > 3 ? Patch{2, 4} : Patch{4, staged ? 2 : 4};
+}
+
+// Larger filters leave no registers for a second channel.
+constexpr int kWidestPaired = 3;
+// The taps that a filter gradient's block adds up in one round through shared memory.
+constexpr int kTapsAtOnce = 25;
+
+using Span = RangeOf<int>;
+
+// Which slices of a tensor go with one slice of the result.
+enum class Depth { same, window, readers, readers_windows };
+
+struct Tensor {
+  void* data;
+  int64_t n, c;  // strides
+  int d, h, w;
+  int slices, rows, columns;
+
+  // Staged: units [first, last) need rows [first * step + low, last * step + high).
+  int step, low, high;
+  Depth depth;
+  int shared_offset;
+
+  DNNSHIM_SHARED Span rows_for(int first, int last) const {
+    return {clamped(first * step + low, rows), clamped(last * step + high, rows)};
+  }
+  // Neither end ever falls as `slice` grows.
+  DNNSHIM_SHARED Span slices_for(const AxisOf<int>& axis, int slice) const {
+    Span span{slice, slice + 1};
+    if (depth == Depth::readers || depth == Depth::readers_windows) span = axis.outputs_over(slice);
+    if (depth == Depth::window || depth == Depth::readers_windows) {
+      span = {axis.cell(span.first, 0), axis.cell(span.last - 1, axis.window - 1) + 1};
+    }
+    if (depth == Depth::readers_windows) {
+      span = {span.first < slice ? span.first : slice, span.last > slice ? span.last : slice + 1};
+    }
+    return {clamped(span.first, slices), clamped(span.last, slices)};
+  }
+  static DNNSHIM_SHARED int clamped(int index, int end) {
+    return index < 0 ? 0 : index < end ? index : end;
+  }
+};
+
+struct StencilArgs {
+  // `second` is x for max pooling's gradient, and dy for a filter's, which has no `result`.
+  Tensor source, second, result;
+  AxisOf<int> d, h, w;
+  Span counted_h, counted_w;  // the cells that an average's divisor counts
+  // Backwards, unit u is window u + origin and starts at cell u * stride - phase.
+  int origin_h, origin_w, phase_h, phase_w;
+
+  const void* filter;  // the first tap, after flipping
+  int64_t filter_c;
+  int filter_h, filter_w;
+  const void* bias;
+  int64_t bias_c;
+  float* partials;  // by part, channel and tap
+
+  int units, run;  // down one slice, and in one job
+  Divisor strips, runs, slices, channels;
+  // Staged: a block has `group` slices of `total`, or one of a slice's bands of `runs` runs.
+  Divisor bands, groups;
+  // Direct: a block has `width` x `group` threads, across channels and over `total` jobs.
+  Divisor tiles, width;
+  int group, total;
+  // A filter gradient's job takes every `sample_step`th sample.
+  int samples, sample_step;
+
+  float alpha, beta;
+  float floor;  // 0 for a ReLU, or else -inf
+  bool count_pad, skip_nan;
+};
+
+// For the kernel that adds up a filter gradient's parts.
+struct FilterSumArgs {
+  View filter;  // from the first tap, after flipping
+  const float* partials;
+  int parts, weights;
+  Divisor window;
+  double alpha, beta;
+};
+constexpr int kWeightsPerBlock = 8;
+
+}  // namespace dnnshim::impl::tuned

@@ -1,0 +1,207 @@
+#include "engines/tuned/stencil_problem.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <tuple>
+
+#include "core/checked.h"
+#include "core/normalise.h"
+
+namespace dnnshim::impl::tuned {
+namespace {
+
+// Offsets within one channel of one sample are 32-bit. Samples and channels are found in 64 bits.
+constexpr int64_t kLongest = 1 << 29;
+// The most cells that a compiled-in window, with its job's rounding, lies beyond a tensor.
+constexpr int64_t kMargin = 64;
+
+bool fits(const Problem& p) {
+  for (int axis = 0; axis < kMaxSpatial; ++axis) {
+    const int64_t numbers[] = {p.stride[axis],
+                               p.reach(axis),
+                               p.dilation[axis],
+                               p.pad_after[axis],
+                               std::abs(p.pad_before[axis]),
+                               p[kY].dims[2 + axis]};
+    if (*std::max_element(std::begin(numbers), std::end(numbers)) > kLongest / 4 ||
+        p[kY].dims[2 + axis] * p.stride[axis] > kLongest / 4) {
+      return false;
+    }
+  }
+  for (const Layout& tensor : p.tensors) {
+    double span = 0;
+    for (int axis = 2; axis < tensor.rank; ++axis) {
+      if (tensor.dims[axis] > kLongest / 4) return false;
+      span += static_cast<double>(tensor.dims[axis] + (axis == 2 ? 0 : kMargin)) *
+              std::abs(static_cast<double>(tensor.strides[axis]));
+    }
+    if (span > 2 * kLongest || tensor.dims[0] > kLongest || tensor.dims[1] > kLongest) return false;
+  }
+  return true;
+}
+
+bool has_window(const Problem& p, int window, int stride) {
+  for (const int axis : {1, 2}) {
+    if (p.window[axis] != window || p.stride[axis] != stride ||
+        std::abs(p.pad_before[axis]) > kMargin / 4 || std::abs(overhang(p, axis)) > kMargin / 4) {
+      return false;
+    }
+  }
+  return p.dilation == Axes{1, 1, 1};
+}
+
+Tensor tensor_of(const Layout& layout, bool packed) {
+  Layout actual = layout;
+  // Staging counts rows from these, even along an axis of extent 1.
+  if (packed) actual = packed_like(layout, Format::channels_first);
+  const auto at = [](const Extents& values, int axis) { return static_cast<int>(values[axis]); };
+  Tensor t{};
+  t.n = actual.strides[0];
+  t.c = actual.strides[1];
+  t.d = at(actual.strides, 2);
+  t.h = at(actual.strides, 3);
+  t.w = at(actual.strides, 4);
+  t.slices = at(layout.dims, 2);
+  t.rows = at(layout.dims, 3);
+  t.columns = at(layout.dims, 4);
+  t.high = t.rows;
+  return t;
+}
+
+void set_rows(Tensor& t, int step, int low, int high) {
+  t.step = step;
+  t.low = low;
+  t.high = high;
+}
+
+AxisOf<int> axis_of(const Problem& p, int i) {
+  return {narrow(p.input().dims[2 + i]), narrow(p[kY].dims[2 + i]), narrow(p.window[i]),
+          narrow(p.stride[i]),           narrow(p.dilation[i]),     narrow(p.pad_before[i]),
+          narrow(p.pad_after[i])};
+}
+
+bool pairs(const Layout& tensor) {
+  const auto even = [](int64_t value) { return value % 2 == 0; };
+  const Extents& s = tensor.strides;
+  return s[1] == 1 && even(tensor.dims[1]) && even(s[0]) && even(s[2]) && even(s[3]) &&
+         even(s[4]) && tensor.alignment >= 2 * size_of(tensor.type);
+}
+
+void choose_kernel(const Problem& p, StencilProblem& s) {
+#define DNNSHIM_TRY(K, S, unused) \
+  if (has_window(p, K, S)) std::tie(s.window, s.stride) = std::pair(K, S);
+  if (p.is_pool()) {
+    DNNSHIM_POOL_WINDOWS(DNNSHIM_TRY, )
+  } else {
+    DNNSHIM_FILTERS(DNNSHIM_TRY, )
+  }
+#undef DNNSHIM_TRY
+  const bool forward = p.pass == Pass::fwd;
+  s.source = p.pass == Pass::dx ? kY : kX;
+  if (p.pass != Pass::dw) s.result = p.result_slot();
+  if (p.op == Op::avgpool) s.stencil = forward ? Stencil::average : Stencil::average_dx;
+  if (p.op == Op::maxpool) s.stencil = forward ? Stencil::maximum : Stencil::maximum_dx;
+  if (p.op == Op::conv) {
+    s.stencil = p.pass == Pass::dw         ? Stencil::filter_dw
+                : forward || s.stride == 1 ? Stencil::filter
+                                           : Stencil::filter_dx;
+  }
+  if (s.stencil == Stencil::maximum_dx) s.second = kX;
+  if (s.stencil == Stencil::filter_dw) s.second = kY;
+}
+
+void set_filter(const Problem& p, StencilProblem& s) {
+  StencilArgs& a = s.args;
+  const bool as_forward = p.pass == Pass::dx && s.stencil == Stencil::filter;
+  if (as_forward) {
+    a.h.pad_before = s.window - 1 - a.h.pad_before;
+    a.w.pad_before = s.window - 1 - a.w.pad_before;
+  }
+  const Extents& strides = p[kW].strides;
+  const int sign = p.flip != as_forward ? -1 : 1;
+  if (sign < 0) s.first_tap = (s.window - 1) * (strides[3] + strides[4]) * size_of(s.type);
+  a.filter_c = strides[0];
+  a.filter_h = sign * narrow(strides[3]);
+  a.filter_w = sign * narrow(strides[4]);
+  a.bias_c = p[kBias].strides[1];
+}
+
+// Counts the units, and says which rows of each tensor a unit needs.
+void set_units(StencilProblem& s) {
+  StencilArgs& a = s.args;
+  const bool backwards = s.stencil == Stencil::average_dx || s.stencil == Stencil::maximum_dx ||
+                         s.stencil == Stencil::filter_dx;
+  Tensor& counted = s.stencil == Stencil::filter_dw ? a.second : a.result;
+  a.units = counted.rows;
+  s.units_across = counted.columns;
+  a.source.depth = !backwards ? Depth::window : Depth::readers;
+  if (s.stencil == Stencil::maximum_dx) a.second.depth = Depth::readers_windows;
+  if (a.source.slices == 1 && counted.slices == 1) a.source.depth = a.second.depth = Depth::same;
+  if (s.window == 0) return;
+
+  const int shared = s.window - s.stride;
+  if (!backwards) {
+    set_rows(a.source, s.stride, -a.h.pad_before, shared - a.h.pad_before);
+    return set_rows(counted, 1, 0, 0);
+  }
+  a.origin_h = static_cast<int>(floor_div(a.h.pad_before, s.stride));
+  a.origin_w = static_cast<int>(floor_div(a.w.pad_before, s.stride));
+  a.phase_h = a.h.pad_before - a.origin_h * s.stride;
+  a.phase_w = a.w.pad_before - a.origin_w * s.stride;
+  a.units = static_cast<int>(ceil_div(counted.rows + a.phase_h, s.stride));
+  s.units_across = static_cast<int>(ceil_div(counted.columns + a.phase_w, s.stride));
+  const int earlier = (s.window - 1) / s.stride;
+  set_rows(a.source, 1, a.origin_h - earlier, a.origin_h);
+  set_rows(a.second, s.stride, -earlier * s.stride - a.phase_h, shared - a.phase_h);
+  set_rows(a.result, s.stride, -a.phase_h, -a.phase_h);
+}
+
+}  // namespace
+
+std::optional<StencilProblem> as_stencil(const Problem& p) {
+  const bool depthwise =
+      p.op == Op::conv && p.groups == p[kX].dims[1] && p.groups == p[kY].dims[1] && !is_3d(p);
+  if ((!depthwise && !p.is_pool()) || !fits(p)) return {};
+  StencilProblem s{};
+  s.type = p.type();
+  choose_kernel(p, s);
+  if (depthwise && s.window == 0) return {};
+
+  StencilArgs& a = s.args;
+  const std::pair<Slot, Tensor*> roles[] = {
+      {s.source, &a.source}, {s.second, &a.second}, {s.result, &a.result}};
+  s.packed = true;
+  s.pairs = p.is_pool() || s.window <= kWidestPaired;
+  for (const auto& [slot, tensor] : roles) {
+    if (slot == kSlotCount) continue;
+    s.packed = s.packed && is_packed(p[slot], Format::channels_first);
+    s.pairs = s.pairs && pairs(p[slot]);
+  }
+  s.pairs = s.pairs && !s.packed;
+  s.channels_last = nearest_format(p.input()) == Format::channels_last;
+  for (const auto& [slot, tensor] : roles) {
+    if (slot != kSlotCount) *tensor = tensor_of(p[slot], s.packed);
+  }
+  a.d = axis_of(p, 0);
+  a.h = axis_of(p, 1);
+  a.w = axis_of(p, 2);
+  const auto counted = [&](const AxisOf<int>& axis) {
+    return p.count_pad ? Span{-axis.pad_before, axis.input + axis.pad_after} : Span{0, axis.input};
+  };
+  a.counted_h = counted(a.h);
+  a.counted_w = counted(a.w);
+  if (depthwise) set_filter(p, s);
+  set_units(s);
+  a.samples = narrow(p[kY].dims[0]);
+  a.channels = Divisor::of(p[kY].dims[1]);
+  a.slices = Divisor::of(std::max(a.result.slices, 1));
+  a.alpha = static_cast<float>(p.scaling.alpha);
+  a.beta = static_cast<float>(p.scaling.beta);
+  a.floor = p.relu ? 0 : -INFINITY;
+  a.count_pad = p.count_pad;
+  a.skip_nan = p.skip_nan;
+  return s;
+}
+
+}  // namespace dnnshim::impl::tuned

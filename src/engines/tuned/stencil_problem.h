@@ -1,0 +1,28 @@
+// A pooling or depthwise problem in the stencil kernels' terms, before it is divided into blocks.
+#pragma once
+
+#include <optional>
+
+#include "core/problem.h"
+#include "engines/tuned/stencil_args.h"
+
+namespace dnnshim::impl::tuned {
+
+struct StencilProblem {
+  Stencil stencil;
+  int window = 0, stride = 0;  // compiled in; 0 for any
+  Type type;
+  StencilArgs args;  // without addresses or blocks
+  int units_across;
+  // The problem's slots. kSlotCount stands for none.
+  Slot source, second = kSlotCount, result = kSlotCount;
+  int64_t first_tap = 0;  // in bytes from the filter's address
+  bool packed;            // channels first, so it can be staged
+  bool channels_last;
+  bool pairs;  // two neighbouring channels can be moved as one
+};
+
+// Empty if no stencil kernel takes it.
+std::optional<StencilProblem> as_stencil(const Problem& problem);
+
+}  // namespace dnnshim::impl::tuned

@@ -1,0 +1,43 @@
+// The tuned kernels, for ops that are bound by memory. Each family takes the common layouts in
+// float32 and the half types, and leaves the rest to the plain kernels.
+#pragma once
+
+#include "engines/engine.h"
+
+namespace dnnshim::impl::tuned {
+
+// One fat binary each, so that a program loads only those that it uses.
+enum class Family { channel, pool, depthwise, copy };
+
+struct Launch {
+  void* kernel = nullptr;
+  int64_t blocks = 0;
+  int threads = 0;
+  int shared_bytes = 0;
+};
+
+// Where the kernels run: a GPU, or a test's emulator.
+class Gpu {
+ public:
+  virtual ~Gpu() = default;
+  virtual int multiprocessors() const = 0;
+  // May refuse.
+  virtual void* kernel(Family family, const std::string& name) = 0;
+  virtual void launch(const Launch& launch, const void* arguments, Stream stream) = 0;
+};
+
+// For a normalised problem with elements. Best first, and empty if no tuned kernel takes it.
+std::vector<Candidate> channel_candidates(const Problem& problem, Gpu& gpu);
+std::vector<Candidate> stencil_candidates(const Problem& problem, Gpu& gpu);
+std::vector<Candidate> copy_candidates(const Problem& problem, Gpu& gpu);
+
+inline std::vector<Candidate> candidates(const Problem& p, Gpu& gpu) {
+  for (const Layout& tensor : p.tensors) {
+    if (tensor.present() && (tensor.type == Type::f64 || tensor.count() == 0)) return {};
+  }
+  if (p.moves_data()) return copy_candidates(p, gpu);
+  std::vector<Candidate> found = channel_candidates(p, gpu);
+  return found.empty() ? stencil_candidates(p, gpu) : found;
+}
+
+}  // namespace dnnshim::impl::tuned

@@ -1,0 +1,66 @@
+#include "ops/routes.h"
+
+#include "ops/lower/rewrites.h"
+
+namespace dnnshim::impl {
+namespace {
+
+// Past this size, what a route saves on the GPU outweighs what it costs on the host.
+constexpr int64_t kLarge = 32 << 20;
+
+// Outside convolution, one pass of our own kernel beats a rewrite's several. Our max pooling also
+// fixes what cuDNN leaves open: ties, NaN and infinity.
+bool own_comes_first(const Backend& backend, const Problem& p) {
+  if (backend.own().is_tuned_for(p)) return true;
+  if (p.is_conv()) return false;
+  if (p.op == Op::maxpool || p.moves_data()) return true;
+  return next_rewrite(p, backend.movers().back()->capabilities(p)) != nullptr;
+}
+
+// With too few input channels to fill a tensor core's vector, the classic call is up to twice as
+// fast as the graph API's first choice.
+bool classic_comes_first(const Problem& p) {
+  return p.is_conv() && (p.pass == Pass::fwd || p.policy.half_sums) && !p.has_epilogue() &&
+         is_half(p.type()) && p.groups == 1 && p[kX].dims[1] <= 4 && p[kY].bytes() >= kLarge;
+}
+
+}  // namespace
+
+std::string Route::name() const {
+  const char* const detours[] = {"", " by space to depth", " by channels last"};
+  return cat(name_of(engine->kind()), detours[static_cast<int>(detour)]);
+}
+
+void Route::restrict(Capabilities& caps) const {
+  if (detour == Detour::space_to_depth) caps.thin_strided = false;
+  if (detour == Detour::channels_last) caps.channels_first = false;
+}
+
+std::vector<Route> routes_for(const Backend& backend, const Problem& p) {
+  const bool free_order = backend.settings().engines.empty();
+  std::vector<Route> routes;
+  for (Engine* engine : backend.engines()) {
+    if (!engine->has_op(p)) continue;
+    const bool competes = engine != &backend.own() || engine->is_tuned_for(p);
+    routes.push_back({engine, Detour::none, free_order && p.is_conv() && competes});
+  }
+  if (!free_order) return routes;
+
+  const auto promote = [&](EngineKind kind, Detour detour) {
+    std::stable_partition(routes.begin(), routes.end(), [&](const Route& route) {
+      return route.engine->kind() == kind && route.detour == detour;
+    });
+  };
+  Engine* const first = routes[0].engine;
+  if (first->kind() == EngineKind::cudnn_graph && (is_half(p.type()) || p.tf32)) {
+    const bool channels_first = !is_packed(p[kY], Format::channels_last);
+    if (is_thin_strided(p)) routes.push_back({first, Detour::space_to_depth, true});
+    if (channels_first) routes.push_back({first, Detour::channels_last, true});
+  }
+  if (classic_comes_first(p)) promote(EngineKind::cudnn_classic, Detour::none);
+  if (p[kY].bytes() >= kLarge) promote(EngineKind::cudnn_graph, Detour::space_to_depth);
+  if (own_comes_first(backend, p)) promote(backend.own().kind(), Detour::none);
+  return routes;
+}
+
+}  // namespace dnnshim::impl

@@ -1,0 +1,125 @@
+#include "ops/tuning_file.h"
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "runtime/system.h"
+#include "runtime/system_files.h"
+
+namespace dnnshim::impl {
+namespace {
+
+constexpr std::string_view kTitle = "dnnshim tuning file, format ";
+constexpr int64_t kFormat = 1;
+constexpr size_t kMostBytes = 16 << 20;
+
+struct Entry {
+  std::string setup, winner, key;
+  std::string line() const { return cat(setup, "\t", winner, "\t", key, "\n"); }
+};
+
+struct Contents {
+  std::vector<Entry> entries;
+  size_t damaged = 0;
+  std::string foreign;  // why the file is not ours to read or replace
+};
+
+bool is_text(std::string_view field) {
+  return !field.empty() && std::all_of(field.begin(), field.end(),
+                                       [](char c) { return static_cast<unsigned char>(c) >= ' '; });
+}
+
+Contents read(const std::string& path) {
+  Contents contents;
+  if (system::is_special(path)) return {{}, 0, "it is not a regular file that can be read"};
+  if (system::file_size(path) > kMostBytes) return {{}, 0, "it is larger than 16 MiB"};
+  std::string text = system::read_bytes(path, 0, kMostBytes);
+  if (starts_with(text, "\xef\xbb\xbf")) text.erase(0, 3);
+  const std::vector<std::string> lines = split(text, '\n');
+  // A crash can leave a file cut short, or full of zeros.
+  const std::string_view written = trim(std::string_view(text).substr(0, text.find('\0')));
+  const bool zeros_follow = text.find_first_not_of('\0', text.find('\0')) == std::string::npos;
+  if (zeros_follow && starts_with(kTitle, written)) return {{}, text.empty() ? 0U : 1U, ""};
+
+  const std::string_view title = trim(lines[0]);
+  int64_t format = 0;
+  if (!starts_with(title, kTitle) || !read_integer(title.substr(kTitle.size()), format)) {
+    return {{}, 0, cat("it begins with ", quote(title), ", not '", kTitle, kFormat, "'")};
+  }
+  if (format != kFormat) {
+    return {{}, 0, cat("it has format ", format, ", and this release knows format ", kFormat)};
+  }
+  for (size_t i = 1; i < lines.size(); ++i) {
+    const std::string_view line = trim(lines[i]);
+    if (line.empty() || line == title) continue;
+    std::vector<std::string> fields = split(line, '\t');
+    if (fields.size() == 3 && std::all_of(fields.begin(), fields.end(), is_text)) {
+      contents.entries.push_back(
+          {std::move(fields[0]), std::move(fields[1]), std::move(fields[2])});
+    } else {
+      ++contents.damaged;
+    }
+  }
+  return contents;
+}
+
+}  // namespace
+
+void TuningFile::note(const std::string& text) const {
+  settings_.note(cat("tuning file ", quote(path_), ": ", text));
+}
+
+void TuningFile::load() {
+  loaded_ = true;
+  const Contents contents = read(path_);
+  trouble_ = contents.foreign;
+  if (!trouble_.empty()) return note(cat("ignored and left as it is, since ", contents.foreign));
+  if (contents.damaged > 0) note(cat("damaged lines ignored: ", contents.damaged));
+  size_t stale = 0;
+  for (const Entry& entry : contents.entries) {
+    if (entry.setup == setup_) winners_[entry.key] = entry.winner;
+    stale += entry.setup == setup_ ? 0 : 1;
+  }
+  if (stale > 0) note(cat("entries of another GPU or version ignored: ", stale));
+  note(cat("entries for ", setup_, ": ", winners_.size()));
+}
+
+std::string TuningFile::find(const std::string& key) {
+  if (!loaded_) load();
+  const auto found = winners_.find(key);
+  return found == winners_.end() ? "" : found->second;
+}
+
+void TuningFile::add(const std::string& key, const std::string& winner) {
+  if (!loaded_) load();
+  if (trouble_.empty()) unsaved_[key] = winners_[key] = winner;
+}
+
+void TuningFile::save() {
+  if (unsaved_.empty() || !trouble_.empty()) return;
+  std::string foreign;
+  const std::string failure = system::update_file(path_, [&](std::string& text) {
+    const Contents contents = read(path_);
+    foreign = contents.foreign;
+    std::vector<std::string> lines;
+    for (const Entry& entry : contents.entries) {
+      const bool ours = entry.setup == setup_;
+      if (ours && unsaved_.count(entry.key) > 0) continue;
+      if (ours) winners_.emplace(entry.key, entry.winner);
+      lines.push_back(entry.line());
+    }
+    for (const auto& [key, winner] : unsaved_) lines.push_back(Entry{setup_, winner, key}.line());
+    // A full file loses its oldest entries.
+    text = cat(kTitle, kFormat, "\n");
+    size_t bytes = text.size();
+    auto oldest = lines.end();
+    while (oldest != lines.begin() && (bytes += oldest[-1].size()) <= kMostBytes) --oldest;
+    for (; oldest != lines.end(); ++oldest) text += *oldest;
+    return foreign.empty();
+  });
+  if (failure.empty() && foreign.empty()) return unsaved_.clear();
+  trouble_ = failure.empty() ? foreign : failure;
+  note(cat("not written, since ", trouble_));
+}
+
+}  // namespace dnnshim::impl

@@ -1,0 +1,23 @@
+// Runs CUDA kernels on the host, one block after another and each thread as a coroutine, so that a
+// machine without a GPU tests the tuned kernels' logic. It finds no races and says nothing of
+// speed.
+#pragma once
+
+namespace emulator {
+
+struct Position {
+  unsigned x;
+};
+extern Position thread, block, threads, blocks;
+
+void wait_for_block();
+double exchange_in_warp(double value, int distance);
+// Full of NaN at the start of each block.
+char* shared_memory();
+
+using Kernel = void (*)(const void* arguments);
+// Throws if the launch is past a GPU's limits, or a block writes outside its shared memory.
+void run(Kernel kernel, const void* arguments, long long block_count, int thread_count,
+         int shared_bytes);
+
+}  // namespace emulator

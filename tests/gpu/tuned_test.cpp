@@ -1,0 +1,229 @@
+// Every candidate of the tuned kernels against the reference.
+#include <dlfcn.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <cstdlib>
+
+#include "core/problem_line.h"
+#include "emulator.h"
+#include "engines/cuda/tuned_gpu.h"
+#include "tool/verify.h"
+
+namespace {
+
+using namespace dnnshim::impl;
+using namespace dnnshim::tool;
+
+class EmulatedGpu : public tuned::Gpu {
+ public:
+  int multiprocessors() const override { return 1; }
+  void* kernel(tuned::Family /*family*/, const std::string& name) override {
+    void* const function = dlsym(RTLD_DEFAULT, name.c_str());
+    if (function == nullptr) throw std::logic_error("there is no kernel " + name);
+    return function;
+  }
+  void launch(const tuned::Launch& launch, const void* arguments, Stream /*stream*/) override {
+    emulator::run(reinterpret_cast<emulator::Kernel>(launch.kernel), arguments, launch.blocks,
+                  launch.threads, launch.shared_bytes);
+  }
+};
+
+// As if it had one multiprocessor, so that small problems get the long jobs of large ones.
+class SmallGpu : public TunedGpu {
+ public:
+  using TunedGpu::TunedGpu;
+  int multiprocessors() const override { return 1; }
+};
+
+class Tuned : public testing::TestWithParam<const char*> {
+ protected:
+  void SetUp() override {
+    const bool emulated = GetParam() == std::string("emulator");
+    if (!emulated && (Driver::get().gpu_count == 0 || !tuned_kernel_image(tuned::Family::pool))) {
+      GTEST_SKIP() << "there is no GPU, or the tuned kernels were not built";
+    }
+    Settings settings;
+    settings.device.kind = emulated ? DeviceChoice::cpu : DeviceChoice::cuda;
+    settings.engines = {emulated ? EngineKind::cpu : EngineKind::cuda};
+    context_ = Context::open(settings);
+    if (emulated) gpu_ = std::make_unique<EmulatedGpu>();
+    if (!emulated) gpu_ = std::make_unique<SmallGpu>(static_cast<CudaDevice&>(context_->device()));
+    const char* const rounds = std::getenv("DNNSHIM_TEST_ROUNDS");
+    rounds_ = rounds != nullptr ? std::atoi(rounds) : 1;
+  }
+
+  void each_candidate(const Problem& p, const std::function<void(const PlanPtr&)>& test) {
+    const DeviceScope scope(context_->device());
+    const std::vector<Candidate> candidates = tuned::candidates(normalise(p), *gpu_);
+    EXPECT_FALSE(candidates.empty()) << problem_line(p);
+    for (const Candidate& candidate : candidates) {
+      SCOPED_TRACE(cat(problem_line(p), " -> ", candidate.name));
+      test(std::make_shared<Plan>(p, candidate.build()));
+    }
+  }
+
+  void check(const Problem& p) {
+    each_candidate(p, [&](const PlanPtr& plan) { EXPECT_EQ(first_failure(*context_, plan), ""); });
+  }
+
+  // Checks `count` valid lines of those that `make` writes.
+  void check_random(int count, const std::function<std::string()>& make) {
+    for (int done = 0; done < count * rounds_ && !HasFailure();) {
+      const std::string line =
+          cat(make(), pick({" type=f32", " type=f16", " type=bf16"}), pick({"", " layout=nhwc"}),
+              pick({"", "", "", " alpha=0.5 beta=2", " beta=1"}));
+      Problem p;
+      try {
+        p = parse_problem(line);
+      } catch (const Error&) {
+        continue;
+      }
+      check(p);
+      ++done;
+    }
+  }
+
+  const char* pick(std::initializer_list<const char*> choices) {
+    return choices.begin()[up_to(static_cast<int64_t>(choices.size())) - 1];
+  }
+  int64_t up_to(int64_t most) { return random_.between(1, most); }
+  // Mostly small, and now and then long along one axis.
+  std::string shape(int64_t channels) {
+    const int64_t which = up_to(8);
+    return cat("x=", up_to(3), "x", channels, "x", up_to(which == 1 ? 150 : 20), "x",
+               up_to(which == 2 ? 600 / channels + 1 : 20));
+  }
+  int64_t channels() { return up_to(6) == 1 ? 2 * up_to(40) : up_to(6); }
+  std::string pads(int64_t window) {
+    const auto pad = [&] { return up_to(window) - 1; };
+    return cat(" pad=", pad(), ":", pad(), "x", pad(), ":", pad());
+  }
+
+  std::shared_ptr<Context> context_;
+  std::unique_ptr<tuned::Gpu> gpu_;
+  Random random_{1};
+  int rounds_ = 1;
+};
+
+INSTANTIATE_TEST_SUITE_P(On, Tuned, testing::Values("emulator", "gpu"),
+                         [](const auto& place) { return std::string(place.param); });
+
+TEST_P(Tuned, BatchNormAndBias) {
+  check_random(60, [&] {
+    const std::string x =
+        up_to(5) == 1 ? cat("x=", up_to(300), "x", up_to(40), "x", up_to(7)) : shape(channels());
+    return cat(pick({"batchnorm pass=infer", "batchnorm pass=infer act=relu without=scale",
+                     "batchnorm pass=train", "batchnorm pass=train act=relu without=shift",
+                     "batchnorm pass=train with=invstd,running_mean,running_var",
+                     "batchnorm pass=bwd", "batchnorm pass=bwd with=mean,invstd pbeta=1", "bias",
+                     "bias act=relu", "bias pass=db"}),
+               " ", x);
+  });
+  for (const char* line :
+       {"batchnorm x=9x3x2x5 mode=activation pass=train type=f16",
+        "batchnorm x=9x3x2x5 mode=activation pass=bwd", "batchnorm x=1x1x3 pass=train",
+        "relu x=3x5x7x11 type=bf16", "avgpool x=2x3x17x19 window=17x19 beta=1"}) {
+    check(parse_problem(line));
+  }
+}
+
+TEST_P(Tuned, Pooling) {
+  check_random(120, [&] {
+    const int64_t kind = up_to(5);
+    const int64_t window = kind == 1 ? 2 : kind < 5 ? 3 : up_to(9);
+    const int64_t stride = kind < 4 ? 2 : kind == 4 ? 1 : up_to(4);
+    const std::string op =
+        cat(pick({"avgpool", "avgpool padcount=1", "maxpool", "maxpool nan=skip"}),
+            pick({"", " pass=dx"}), pick({"", " ceil=1"}), " ");
+    if (up_to(4) > 1) {
+      return cat(op, shape(channels()), " window=", window, " stride=", stride, pads(window),
+                 kind == 5 ? pick({"", " dilation=2"}) : "");
+    }
+    return cat(op, "x=", up_to(2), "x", up_to(4), "x", up_to(7), "x", up_to(12), "x", up_to(12),
+               " window=", up_to(3), "x", window, "x", window, " stride=", up_to(3), "x", stride,
+               "x", stride, pick({"", " pad=1"}));
+  });
+}
+
+TEST_P(Tuned, Depthwise) {
+  check_random(80, [&] {
+    const int64_t groups = channels();
+    const int64_t window = up_to(2) == 1 ? 3 : 1 + 2 * up_to(3);
+    return cat("conv ", shape(groups), " w=", groups, "x1x", window, "x", window,
+               " groups=", groups, " stride=", window < 7 ? up_to(2) : 1, pads(window + 1),
+               pick({"", " flip=1"}),
+               pick({"", " bias=1 act=relu", " pass=dx", " pass=dx", " pass=dw", " pass=dw"}));
+  });
+}
+
+TEST_P(Tuned, ViewsAndRepacking) {
+  for (const char* line : {
+           "copy x=2x68x9x8 y.strides=4896x1x544x68 type=f16",
+           "copy x=2x67x9x9 y.strides=5427x1x603x67 type=bf16 y.type=f32 beta=2",
+           "copy x=2x20x4x20 layout=nhwc y.strides=1600x80x20x1 y.type=f16 alpha=0.5",
+           "copy x=3x4x5x8 x.strides=400x-48x8x1",
+           "copy x=3x4x5x8 x.align=2 type=f16",
+           "copy x=2x3x2x5x7 x.strides=1x0x2x4x20",
+           "maxpool x=2x6x9x11 window=3 stride=2 pass=dx x.align=2 dx.align=4 type=f16",
+           "avgpool x=2x6x9x11 window=2 x.strides=1000x-120x1x10",
+           "avgpool x=2x3x9x11 window=3 stride=2 out=7x7",
+           "conv x=2x6x9x11 w=6x1x3x3 groups=6 layout=nhwc x.strides=1000x1x88x8 "
+           "w.strides=-9x1x1x3",
+       }) {
+    check(parse_problem(line));
+  }
+}
+
+// The reference's inputs are finite, so these are compared with the plain kernels.
+TEST_P(Tuned, MaxPoolingAgreesWithThePlainKernelsOnTiesNanAndInfinity) {
+  const double choices[] = {NAN, -INFINITY, -INFINITY, -INFINITY, INFINITY, 0, 1, 1, 1, 2};
+  Settings on_host;
+  on_host.device.kind = DeviceChoice::cpu;
+  const auto host = Context::open(on_host);
+  for (int i = 0; i < 24; ++i) {
+    const Problem p =
+        parse_problem(cat("maxpool x=2x2x13x14 pad=1 ",
+                          pick({"window=2", "window=3 stride=2", "window=3 stride=1", "window=4"}),
+                          i % 2 == 0 ? " pass=dx" : "", pick({"", " nan=skip"}),
+                          pick({"", " layout=nhwc"}), pick({"", " type=f16"})));
+    Inputs inputs = make_inputs(p, Values::integer);
+    for (double& value : inputs[kX].values) value = choices[up_to(10) - 1];
+    const auto result = [&](Context& context, const PlanPtr& plan) {
+      Operands operands(context, p);
+      operands.write(inputs);
+      context.run(plan, operands.pointers());
+      std::vector<double> values = operands.read(p.result_slot(), 0, p[p.result_slot()].count());
+      for (double& value : values) value = std::isnan(value) ? 99 : value;
+      return values;
+    };
+    const std::vector<double> wanted = result(*host, host->prepare(p));
+    each_candidate(p, [&](const PlanPtr& plan) { EXPECT_EQ(result(*context_, plan), wanted); });
+  }
+}
+
+TEST_P(Tuned, VarianceKeepsItsDigitsBesideALargeMeanOrAnOutlier) {
+  for (const char* layout : {"nchw", "nhwc"}) {
+    for (const double first : {1e4, -3e6}) {
+      const Problem p = parse_problem(cat("batchnorm x=8x3x40x41 pass=train layout=", layout));
+      Inputs inputs = make_inputs(p, Values::real);
+      for (double& value : inputs[kX].values) value = static_cast<float>(1e4 + value);
+      inputs[kX].values[0] = first;
+      double sum = 0;
+      double squares = 0;
+      each_cell({8, 1, 40, 41, 1}, [&](const Cell& cell) {
+        sum += inputs[kX](cell) - 1e4;
+        squares += std::pow(inputs[kX](cell) - 1e4, 2);
+      });
+      const double variance = squares / 13120 - std::pow(sum / 13120, 2);
+      each_candidate(p, [&](const PlanPtr& plan) {
+        Operands operands(*context_, p);
+        operands.write(inputs);
+        context_->run(plan, operands.pointers());
+        EXPECT_NEAR(operands.read(kVar, 0, 1)[0], variance, 1e-4 * variance);
+      });
+    }
+  }
+}
+
+}  // namespace
