@@ -34,21 +34,44 @@ const char* name_of(EngineKind kind) {
 }
 
 DeviceChoice parse_device(const std::string& text, const char* source) {
-  const std::string name = lower_case(trim(text));
+  std::string name = lower_case(trim(text));
   if (name.empty()) return {};
   if (name == "cpu") return {DeviceChoice::cpu};
-  if (name == "cuda") return {DeviceChoice::cuda};
+  const size_t comma = name.find(',');
+  const bool cudnn = comma == std::string::npos || name.substr(comma) != ",nocudnn";
+  if (!cudnn) name.resize(comma);
+  if (name == "cuda") return {DeviceChoice::cuda, -1, cudnn};
   int64_t index = 0;
   if (!starts_with(name, "cuda:") || !read_integer(name.substr(5), index) || index < 0 ||
       index > INT16_MAX) {
     reject(source, " is ", quote(text), "; use cpu, cuda or cuda:N");
   }
-  return {DeviceChoice::cuda, static_cast<int>(index)};
+  return {DeviceChoice::cuda, static_cast<int>(index), cudnn};
 }
 
 bool is_on(const std::string& text) {
   const std::string word = lower_case(text);
   return !word.empty() && word != "0" && word != "off" && word != "false" && word != "no";
+}
+
+CpuSettings CpuSettings::from_environment() {
+  constexpr int64_t kMostThreads = 1024;
+  CpuSettings settings;
+  const std::string own = system::environment("DNNSHIM_THREADS");
+  const std::string shared = system::environment("OMP_NUM_THREADS");
+  int64_t count = 0;
+  if (read_integer(trim(own.empty() ? shared.substr(0, shared.find(',')) : own), count) &&
+      count >= 1 && count <= kMostThreads) {
+    settings.threads = static_cast<int>(count);
+  } else if (!own.empty()) {
+    reject("DNNSHIM_THREADS is ", quote(own), "; use a number from 1 to ", kMostThreads);
+  }
+  const std::string avx2 = system::environment("DNNSHIM_AVX2");
+  settings.avx2 = avx2.empty() || is_on(avx2);
+  const std::string onednn = system::environment("DNNSHIM_ONEDNN");
+  if (!onednn.empty()) settings.onednn = is_on(onednn) ? always : never;
+  if (contains(onednn, "/") || contains(onednn, ".so")) settings.onednn_path = onednn;
+  return settings;
 }
 
 Settings Settings::from_environment() {
@@ -63,6 +86,9 @@ Settings Settings::from_environment() {
 }
 
 bool Settings::allows(EngineKind kind) const {
+  if (!device.cudnn && (kind == EngineKind::cudnn_graph || kind == EngineKind::cudnn_classic)) {
+    return false;
+  }
   return engines.empty() || std::find(engines.begin(), engines.end(), kind) != engines.end();
 }
 

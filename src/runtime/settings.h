@@ -13,14 +13,25 @@ const char* name_of(EngineKind kind);
 
 struct DeviceChoice {
   enum Kind { any, cpu, cuda } kind = any;
-  int index = -1;  // -1: the caller's current GPU, or else the first
+  int index = -1;     // -1: the caller's current GPU, or else the first
+  bool cudnn = true;  // false: only our own kernels
 };
 
-// "cpu", "cuda", "cuda:1", or "" to leave the choice open. `source` names it in an error.
+// "cpu", "cuda", "cuda:1", or "" to leave the choice open. A GPU may be followed by ",nocudnn".
+// `source` names it in an error.
 DeviceChoice parse_device(const std::string& text, const char* source);
 
 // The value of a variable that is a switch.
 bool is_on(const std::string& text);
+
+struct CpuSettings {
+  int threads = 0;  // 0: one for each processor
+  bool avx2 = true;
+  enum Use { never, if_found, always } onednn = if_found;
+  std::string onednn_path;  // empty: the one that the dynamic loader finds
+
+  static CpuSettings from_environment();
+};
 
 struct Settings {
   DeviceChoice device;

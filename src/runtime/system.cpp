@@ -4,12 +4,16 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <link.h>
+#include <sched.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
+#include <chrono>
 #include <climits>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
@@ -126,6 +130,8 @@ void* open_library(const std::string& name, std::string& error) {
 
 void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
 
+void* global_symbol(const char* name) { return dlsym(RTLD_DEFAULT, name); }
+
 std::string loaded_path(const std::string& soname) {
   void* const library = dlopen(soname.c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD);
   link_map* map = nullptr;
@@ -173,6 +179,47 @@ std::vector<std::string> own_folders() {
     if (!path.empty()) folders.push_back(folder_of(path));
   }
   return folders;
+}
+
+int processors() {
+  cpu_set_t allowed;
+  int64_t count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                      ? CPU_COUNT(&allowed)
+                      : sysconf(_SC_NPROCESSORS_ONLN);
+  const std::vector<std::string> limit = split(read_bytes("/sys/fs/cgroup/cpu.max", 0, 64), ' ');
+  int64_t quota = 0, period = 0;
+  if (limit.size() == 2 && read_integer(limit[0], quota) && read_integer(trim(limit[1]), period) &&
+      period > 0) {
+    count = std::min(count, (quota + period - 1) / period);
+  }
+  return static_cast<int>(std::max<int64_t>(count, 1));
+}
+
+int64_t process_id() { return getpid(); }
+
+std::thread start_thread(std::function<void()> work) {
+  sigset_t blocked, before;
+  sigfillset(&blocked);
+  // A fault must still reach the program's crash handler, and a profiler its samples.
+  for (const int own : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGPROF}) sigdelset(&blocked, own);
+  pthread_sigmask(SIG_BLOCK, &blocked, &before);
+  const std::unique_ptr<sigset_t, void (*)(sigset_t*)> restore(
+      &before, [](sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); });
+  return std::thread(std::move(work));
+}
+
+Semaphore::Semaphore() { sem_init(&count_, 0, 0); }
+Semaphore::~Semaphore() { sem_destroy(&count_); }
+void Semaphore::give() { sem_post(&count_); }
+bool Semaphore::try_take() { return sem_trywait(&count_) == 0; }
+
+void Semaphore::take() {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+  while (std::chrono::steady_clock::now() < end) {
+    if (try_take()) return;
+  }
+  while (sem_wait(&count_) != 0 && errno == EINTR) {
+  }
 }
 
 void watch_for_exit() {

@@ -1,8 +1,12 @@
 // Everything that the library asks of the operating system. Linux only for now.
 #pragma once
 
+#include <semaphore.h>
+
 #include <cstdint>
+#include <functional>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace dnnshim::impl::system {
@@ -26,6 +30,8 @@ uint64_t available_memory();
 // Libraries are opened privately and never closed: GPU libraries do not survive unloading.
 void* open_library(const std::string& name, std::string& error);
 void* find_symbol(void* library, const char* name);
+// The definition that a library would bind to before its own; null if there is none.
+void* global_symbol(const char* name);
 // The real path of the library that the process has loaded under this soname, or empty.
 std::string loaded_path(const std::string& soname);
 std::vector<std::string> loaded_libraries();
@@ -33,6 +39,29 @@ std::vector<std::string> loaded_libraries();
 std::vector<std::string> loader_folders();
 // The folders of this library and of the running program.
 std::vector<std::string> own_folders();
+
+// How many threads of this process can run at once, given its affinity and its quota.
+int processors();
+int64_t process_id();
+// A thread that takes none of the program's signals. Throws std::system_error if there is no room.
+std::thread start_thread(std::function<void()> work);
+
+// Not std::condition_variable, which needs a newer libstdc++ than hosts such as MATLAB bring.
+class Semaphore {
+ public:
+  Semaphore();
+  ~Semaphore();
+  Semaphore(const Semaphore&) = delete;
+  Semaphore& operator=(const Semaphore&) = delete;
+
+  void give();
+  bool try_take();
+  // Stays awake for a moment first, since waking a thread takes longer than a small op.
+  void take();
+
+ private:
+  sem_t count_;
+};
 
 // Makes exiting() true before any exit handler or static destructor that exists now runs.
 void watch_for_exit();

@@ -1,68 +1,38 @@
-// The portable engine: the plain kernels in loops, and a faster way for convolution.
+// The CPU's candidates, fastest first: oneDNN, our vectorised code, the plain kernels.
 #include "core/error.h"
-#include "engines/cpu/gemm_conv.h"
+#include "engines/cpu/onednn.h"
+#include "engines/cpu/simd.h"
+#include "engines/cpu/steps.h"
 #include "engines/engines.h"
 #include "engines/plain/bind.h"
-#include "engines/plain/kernel_list.h"
+#include "runtime/system.h"
 
 namespace dnnshim::impl {
 namespace {
 
-template <class Visit>
-void for_each_index(const Index& extents, const Visit& visit) {
-  Index i{};
-  for (i.n = 0; i.n < extents.n; ++i.n) {
-    for (i.c = 0; i.c < extents.c; ++i.c) {
-      for (i.d = 0; i.d < extents.d; ++i.d) {
-        for (i.h = 0; i.h < extents.h; ++i.h) {
-          for (i.w = 0; i.w < extents.w; ++i.w) visit(i);
-        }
-      }
-    }
-  }
+int thread_count(const CpuSettings& settings) {
+  return settings.threads > 0 ? settings.threads : system::processors();
 }
 
-template <class Kernel, class Real>
-void map(const KernelArgs& a) {
-  for_each_index(a.outer, [&](const Index& i) { Kernel::template at<Real>(a, i); });
-}
-
-template <class Kernel>
-void reduce(const KernelArgs& a) {
-  for_each_index(a.outer, [&](const Index& outer) {
-    Sums sums{Kernel::pivot(a, outer), {}};
-    for_each_index(a.inner, [&](const Index& inner) { Kernel::add(a, outer, inner, sums); });
-    const Sums result = Kernel::conclude(a, outer, sums);
-    Kernel::publish(a, outer, result);
-    if (!Kernel::kRevisits) return;
-    for_each_index(a.inner, [&](const Index& inner) { Kernel::apply(a, outer, inner, result); });
-  });
-}
-
-StepPtr loop_step(const Problem& p, const char* name, void (*loop)(const KernelArgs&)) {
-  return make_step(cat("cpu (", name, ")"), 0,
-                   [loop, args = kernel_args(p)](const Pointers& data, char*, Stream) {
-                     loop(bind(args, data));
-                   });
-}
-
-StepPtr plain_step(const Problem& p) {
-#define DNNSHIM_MAP(Kernel, op_name, pass_name)                                               \
-  if (p.op == Op::op_name && p.pass == Pass::pass_name) {                                     \
-    return loop_step(p, #Kernel, needs_double(p) ? map<Kernel, double> : map<Kernel, float>); \
-  }
-#define DNNSHIM_REDUCTION(Kernel, op_name, pass_name)   \
-  if (p.op == Op::op_name && p.pass == Pass::pass_name) \
-    return loop_step(p, #Kernel, reduce<Kernel>);
-  DNNSHIM_MAP_KERNELS(DNNSHIM_MAP)
-  DNNSHIM_REDUCTION_KERNELS(DNNSHIM_REDUCTION)
-#undef DNNSHIM_MAP
-#undef DNNSHIM_REDUCTION
-  refuse("no kernel serves ", name_of(p.op));
+StepPtr make_vectorised(Cpu& cpu, const Problem& p) {
+  if (p.is_conv()) return make_gemm_conv(cpu, p);
+  if (p.is_pool()) return make_pooling(cpu, p);
+  const bool sums = p.pass == Pass::train || p.pass == Pass::bwd || p.pass == Pass::db;
+  return sums ? make_channel_sums(cpu, p) : make_pointwise(cpu, p);
 }
 
 class CpuEngine : public Engine {
  public:
+  CpuEngine() {
+    if (settings_.onednn != CpuSettings::always) return;
+    try {
+      OneDnn::open(settings_.onednn_path);
+    } catch (const Error& error) {
+      fail(Status::not_initialized, "DNNSHIM_ONEDNN asks for oneDNN, but ", error.what(),
+           "; set it to the path of libdnnl.so, or unset it");
+    }
+  }
+
   EngineKind kind() const override { return EngineKind::cpu; }
   bool has_op(const Problem& /*problem*/) const override { return true; }
   Capabilities capabilities(const Problem& /*problem*/) const override {
@@ -71,10 +41,32 @@ class CpuEngine : public Engine {
 
   std::vector<Candidate> candidates(const Problem& p, Stream /*stream*/) override {
     std::vector<Candidate> candidates;
-    if (p.is_conv()) candidates.push_back({"gemm", [p] { return make_gemm_conv(p); }});
-    candidates.push_back({"plain", [p] { return plain_step(p); }});
+    if (suits_onednn(p)) {
+      candidates.emplace_back("onednn", [this, p] {
+        return make_onednn_conv(cpu_, OneDnn::open(settings_.onednn_path), p);
+      });
+    }
+    candidates.emplace_back("vectorised", [this, p] {
+      StepPtr step = make_vectorised(cpu_, p);
+      return step != nullptr ? step : make_plain_loop(cpu_, p);
+    });
+    candidates.emplace_back("plain", [this, p] { return make_plain_loop(cpu_, p); });
     return candidates;
   }
+
+ private:
+  bool suits_onednn(const Problem& p) const {
+    if (!p.is_conv() || p.type() != Type::f32 || settings_.onednn == CpuSettings::never)
+      return false;
+    if (settings_.onednn == CpuSettings::always) return true;
+    // A small problem never earns back the milliseconds that oneDNN takes to compile a kernel.
+    constexpr double kLeastProducts = 1 << 22;
+    const int64_t terms = p[kW].count() / p[kW].dims[0];
+    return static_cast<double>(p[kY].count()) * static_cast<double>(terms) >= kLeastProducts;
+  }
+
+  const CpuSettings settings_ = CpuSettings::from_environment();
+  Cpu cpu_{Threads(thread_count(settings_)), settings_.avx2&& has_avx2()};
 };
 
 }  // namespace

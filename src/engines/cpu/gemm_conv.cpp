@@ -1,207 +1,195 @@
-#include "engines/cpu/gemm_conv.h"
-
-#include <algorithm>
+// Each pass of a convolution as products of the filters, the data and the output's gradient.
+#include <numeric>
 
 #include "core/checked.h"
-#include "engines/plain/bind.h"
-#include "engines/plain/conv_kernels.h"
+#include "engines/cpu/padded.h"
+#include "engines/cpu/product.h"
 
 namespace dnnshim::impl {
 namespace {
 
-// Output positions per tile. Fixed, so that the compiler vectorises the loops over it.
-constexpr int64_t kTile = 32;
+// Along one axis, the cells of the result that use the same taps. Number j of them, which is cell
+// first + j * step, meets tap first_tap + t * tap_step at start + j * advance + t * reach in the
+// tensor that the window slides over.
+struct Phase {
+  int64_t cells, first, step;
+  int64_t taps, first_tap, tap_step;
+  int64_t start, advance, reach;
+};
+using Phases = std::array<std::vector<Phase>, kMaxSpatial>;
 
-// One group is a product of its filters (outputs x taps) and a tile of patches (taps x kTile),
-// where a tap is an input channel and a cell of the window.
-template <class Real>
-class GemmConv {
+// The data's gradient has a phase for each remainder of the stride; the other passes have one.
+Phases phases_of(const Problem& p) {
+  constexpr int64_t kMostPhases = 4096;
+  Phases all;
+  int64_t combinations = 1;
+  for (int i = 0; i < kMaxSpatial; ++i) {
+    const int64_t stride = p.stride[i], dilation = p.dilation[i], cells = p[kX].dims[2 + i];
+    if (p.pass != Pass::dx) {
+      all[i] = {{p[kY].dims[2 + i], 0, 1, p.window[i], 0, 1, -p.pad_before[i], stride, dilation}};
+      continue;
+    }
+    combinations *= std::min(stride, cells);
+    if (combinations > kMostPhases) refuse("the strides leave more than ", kMostPhases, " phases");
+    const int64_t common = std::gcd(stride, dilation), period = stride / common;
+    for (int64_t first = 0; first < std::min(stride, cells); ++first) {
+      const int64_t from_pad = first + p.pad_before[i], tried = std::min(period, p.window[i]);
+      int64_t tap = 0;
+      while (tap < tried && (from_pad - tap * dilation) % stride != 0) ++tap;
+      const int64_t taps = tap < tried ? ceil_div(p.window[i] - tap, period) : 0;
+      all[i].push_back({ceil_div(cells - first, stride), first, stride, taps, taps > 0 ? tap : 0,
+                        period, taps > 0 ? (from_pad - tap * dilation) / stride : 0, 1,
+                        -dilation / common});
+    }
+  }
+  return all;
+}
+
+std::array<Range, kMaxSpatial> cells_touched(const Phases& phases) {
+  std::array<Range, kMaxSpatial> touched{};
+  for (int i = 0; i < kMaxSpatial; ++i) {
+    for (const Phase& phase : phases[i]) {
+      if (phase.taps == 0) continue;
+      const int64_t window = (phase.taps - 1) * phase.reach;
+      const int64_t last = phase.start + (phase.cells - 1) * phase.advance;
+      touched[i].first = std::min(touched[i].first, phase.start + std::min<int64_t>(window, 0));
+      touched[i].last = std::max(touched[i].last, last + std::max<int64_t>(window, 0) + 1);
+    }
+  }
+  return touched;
+}
+
+// The stride of a mode with one index is never used, and may overflow.
+int64_t scaled(int64_t extent, int64_t step, int64_t stride) {
+  return extent > 1 ? step * stride : 0;
+}
+
+class GemmConv : public Step {
  public:
-  static int64_t workspace(const Problem& p) {
-    const GemmConv sizes(kernel_args(p), p[kY].dims[0], nullptr);
-    const int64_t sample = p.pass == Pass::dx ? sizes.a_.group_inputs * sizes.cells_ : 0;
-    const int64_t reals = sizes.outputs_ * sizes.taps_ + (sizes.outputs_ + sizes.taps_) * kTile;
-    return std::min(reals + sample, kMaxBytes) * int64_t{sizeof(Real)};
+  GemmConv(Cpu& cpu, const Problem& p, const Phases& phases)
+      : cpu_(cpu),
+        p_(p),
+        slid_(p.pass == Pass::dx ? kY : kX),
+        other_(p.pass == Pass::dx ? kX : kY),
+        padded_(p[slid_], cells_touched(phases)),
+        round_(p[kY].dims[0]) {
+    // A large batch is padded a few samples at a time, unless a half type would have to hold a
+    // sum between the rounds.
+    constexpr int64_t kMostPadded = 64 << 20;
+    if (padded_.needed() && !(p.pass == Pass::dw && is_half(p.type()))) {
+      round_ = std::clamp<int64_t>(kMostPadded / padded_.sample_bytes(), 1, round_);
+    }
+    if (multiply_overflows(round_, padded_.sample_bytes(), padded_bytes_) ||
+        padded_bytes_ > kMaxBytes) {
+      refuse("its padded input would be too large");
+    }
+    padded_bytes_ = round_up(padded_bytes_, kMemoryAlignment);
+    first_ = prepare(phases, round_, false);
+    if (round_ < p[kY].dims[0]) {
+      later_ = prepare(phases, round_, true);
+      last_ = prepare(phases, (p[kY].dims[0] - 1) % round_ + 1, true);
+    }
   }
 
-  GemmConv(const KernelArgs& args, int64_t batch, char* workspace)
-      : a_(args),
-        batch_(batch),
-        outputs_(args.group_outputs),
-        taps_(args.group_inputs * args.d.window * args.h.window * args.w.window),
-        positions_(args.d.output * args.h.output * args.w.output),
-        cells_(args.d.input * args.h.input * args.w.input),
-        filters_(reinterpret_cast<Real*>(workspace)) {}
-
-  void forward(int64_t group) {
-    load_filters(group);
-    for_each_tile([&] {
-      gather_patches(group);
-      for (int64_t k = 0; k < outputs_; ++k) {
-        Real sums[kTile];
-        weighted_rows(filters_ + k * taps_, 1, patches(), taps_, sums);
-        for (int64_t j = 0; j < width_; ++j) {
-          const Index o = output(j, group * outputs_ + k);
-          put_result(a_, a_.t[kY], o, sums[j], a_.t[kBias].get_or(o, Real(0)));
-        }
-      }
-    });
-  }
-
-  void data_gradient(int64_t group) {
-    load_filters(group);
-    for (int64_t n = 0; n < batch_; ++n) {
-      std::fill_n(sample(), a_.group_inputs * cells_, Real(0));
-      for (int64_t first = 0; first < positions_; first += kTile) {
-        set_tile(n * positions_ + first, (n + 1) * positions_);
-        gather_gradients(group);
-        for (int64_t tap = 0; tap < taps_; ++tap) {
-          weighted_rows(filters_ + tap, taps_, gradients(), outputs_, patches() + tap * kTile);
-        }
-        for_each_patch_cell([&](Real& value, const Index& i) {
-          sample()[((i.c * a_.d.input + i.d) * a_.h.input + i.h) * a_.w.input + i.w] += value;
-        });
-      }
-      for (int64_t at = 0; at < a_.group_inputs * cells_; ++at) {
-        Index i = unravel(at, a_.group_inputs, a_.d.input, a_.h.input, a_.w.input);
-        i.n = n;
-        i.c += group * a_.group_inputs;
-        put_result(a_, a_.t[kX], i, sample()[at], a_.t[kBias].get_or(i, Real(0)));
+  void run(const Pointers& data, char* workspace, Stream /*stream*/) override {
+    const int64_t batch = p_[kY].dims[0];
+    const auto moved = [](void* address, Type type, int64_t cells) {
+      return static_cast<void*>(static_cast<char*>(address) + cells * size_of(type));
+    };
+    for (int64_t n = 0; n < batch; n += round_) {
+      void* const slid = padded_.fill(cpu_, moved(data[slid_], p_.type(), n * p_[slid_].strides[0]),
+                                      std::min(round_, batch - n), workspace);
+      for (const Piece& piece : n == 0 ? first_ : n + round_ < batch ? later_ : last_) {
+        std::array<void*, kMatrices> at{};
+        at[filters()] = moved(data[kW], p_.type(), piece.filters_at);
+        at[kRight] = moved(slid, padded_.layout().type, piece.slid_at);
+        at[other()] = moved(data[other_], p_.type(), n * p_[other_].strides[0] + piece.other_at);
+        at[kAddend] = p_.has(kBias) ? data[kBias] : nullptr;
+        piece.product.run(at, workspace + padded_bytes_);
       }
     }
   }
 
-  void filter_gradient(int64_t group) {
-    std::fill_n(filters_, outputs_ * taps_, Real(0));
-    for_each_tile([&] {
-      gather_patches(group);
-      gather_gradients(group);
-      for (int64_t k = 0; k < outputs_; ++k) {
-        for (int64_t tap = 0; tap < taps_; ++tap) {
-          filters_[k * taps_ + tap] += dot(gradients() + k * kTile, patches() + tap * kTile);
-        }
-      }
-    });
-    for (int64_t at = 0; at < outputs_ * taps_; ++at) {
-      a_.t[kW].put(weight(group, at), filters_[at], a_.alpha, a_.beta);
-    }
-  }
+  int64_t workspace() const override { return padded_bytes_ + product_bytes_; }
+  void describe(Summary& summary) const override { Summary::add(summary.engines, "cpu (gemm)"); }
 
  private:
-  Real* patches() const { return filters_ + outputs_ * taps_; }
-  Real* gradients() const { return patches() + taps_ * kTile; }
-  Real* sample() const { return gradients() + outputs_ * kTile; }
+  struct Piece {
+    PreparedProduct product;
+    int64_t filters_at, slid_at, other_at;
+  };
 
-  static Index unravel(int64_t at, int64_t c, int64_t d, int64_t h, int64_t w) {
-    return {at / w / h / d / c, at / w / h / d % c, at / w / h % d, at / w % h, at % w};
+  // The tensor that the window slides over is always the right matrix.
+  Matrix filters() const { return p_.pass == Pass::dw ? kResult : kLeft; }
+  Matrix other() const { return p_.pass == Pass::dw ? kLeft : kResult; }
+
+  Mode mode(int64_t extent, int64_t in_filters, int64_t in_slid, int64_t in_other,
+            int64_t in_bias = 0) const {
+    Mode made{extent, {}};
+    made.strides[filters()] = in_filters;
+    made.strides[kRight] = in_slid;
+    made.strides[other()] = in_other;
+    made.strides[kAddend] = in_bias;
+    return made;
   }
 
-  static void weighted_rows(const Real* weights, int64_t step, const Real* rows, int64_t count,
-                            Real* out) {
-    Real sums[kTile] = {};
-    for (int64_t row = 0; row < count; ++row) {
-      for (int64_t j = 0; j < kTile; ++j) sums[j] += weights[row * step] * rows[row * kTile + j];
-    }
-    std::copy_n(sums, kTile, out);
-  }
-
-  static Real dot(const Real* a, const Real* b) {
-    constexpr int64_t kLanes = 4;
-    Real sums[kLanes] = {};
-    for (int64_t j = 0; j < kTile; j += kLanes) {
-      for (int64_t lane = 0; lane < kLanes; ++lane) sums[lane] += a[j + lane] * b[j + lane];
-    }
-    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
-  }
-
-  Index weight(int64_t group, int64_t at) const {
-    const Index f = unravel(at, a_.group_inputs, a_.d.window, a_.h.window, a_.w.window);
-    return filter_index(a_, group * outputs_ + f.n, f.c, f.d, f.h, f.w);
-  }
-
-  Index output(int64_t j, int64_t channel) const {
-    return {tile_[j].n, channel, tile_[j].d, tile_[j].h, tile_[j].w};
-  }
-
-  void load_filters(int64_t group) {
-    for (int64_t at = 0; at < outputs_ * taps_; ++at) {
-      filters_[at] = a_.t[kW].get<Real>(weight(group, at));
-    }
-  }
-
-  void set_tile(int64_t first, int64_t end) {
-    width_ = std::min(kTile, end - first);
-    for (int64_t j = 0; j < width_; ++j) {
-      tile_[j] = unravel(first + j, 1, a_.d.output, a_.h.output, a_.w.output);
-    }
-  }
-
-  template <class Visit>
-  void for_each_tile(const Visit& visit) {
-    for (int64_t first = 0; first < batch_ * positions_; first += kTile) {
-      set_tile(first, batch_ * positions_);
-      visit();
-    }
-  }
-
-  // Visits each entry of the patches that is not padding, with its cell in the group's input.
-  template <class Visit>
-  void for_each_patch_cell(const Visit& visit) {
-    for (int64_t tap = 0; tap < taps_; ++tap) {
-      const Index f = unravel(tap, a_.group_inputs, a_.d.window, a_.h.window, a_.w.window);
-      for (int64_t j = 0; j < width_; ++j) {
-        const Index& o = tile_[j];
-        const Index i{o.n, f.c, a_.d.cell(o.d, f.d), a_.h.cell(o.h, f.h), a_.w.cell(o.w, f.w)};
-        if (i.d >= 0 && i.h >= 0 && i.w >= 0 && i.d < a_.d.input && i.h < a_.h.input &&
-            i.w < a_.w.input) {
-          visit(patches()[tap * kTile + j], i);
+  std::vector<Piece> prepare(const Phases& phases, int64_t samples, bool follows) {
+    std::vector<Piece> pieces;
+    for (const Phase& d : phases[0]) {
+      for (const Phase& h : phases[1]) {
+        for (const Phase& w : phases[2]) {
+          pieces.push_back(piece({d, h, w}, samples, follows));
+          product_bytes_ = std::max(product_bytes_, pieces.back().product.workspace());
         }
       }
     }
+    return pieces;
   }
 
-  void gather_patches(int64_t group) {
-    std::fill_n(patches(), taps_ * kTile, Real(0));
-    for_each_patch_cell([&](Real& value, Index i) {
-      i.c += group * a_.group_inputs;
-      value = a_.t[kX].get<Real>(i);
-    });
-  }
-
-  void gather_gradients(int64_t group) {
-    for (int64_t k = 0; k < outputs_; ++k) {
-      for (int64_t j = 0; j < kTile; ++j) {
-        gradients()[k * kTile + j] =
-            j < width_ ? a_.t[kY].get<Real>(output(j, group * outputs_ + k)) : Real(0);
-      }
+  Piece piece(const std::array<Phase, kMaxSpatial>& phases, int64_t samples, bool follows) const {
+    const Extents &f = p_[kW].strides, &s = padded_.layout().strides, &o = p_[other_].strides;
+    const int64_t read = p_[slid_].dims[1] / p_.groups, made = p_[other_].dims[1] / p_.groups;
+    const int64_t bias = p_[kBias].strides[1];
+    const bool dx = p_.pass == Pass::dx;
+    const Modes channels{mode(made, f[dx ? 1 : 0], 0, o[1], bias)};
+    Modes cells{mode(samples, 0, s[0], o[0])}, taps{mode(read, f[dx ? 0 : 1], s[1], 0)};
+    int64_t filters_at = 0, slid_at = 0, other_at = 0;
+    for (int i = 0; i < kMaxSpatial; ++i) {
+      const Phase& a = phases[i];
+      const int64_t tap_step = p_.flip ? -a.tap_step : a.tap_step;
+      cells[1 + i] =
+          mode(a.cells, 0, scaled(a.cells, a.advance, s[2 + i]), scaled(a.cells, a.step, o[2 + i]));
+      taps[1 + i] =
+          mode(a.taps, scaled(a.taps, tap_step, f[2 + i]), scaled(a.taps, a.reach, s[2 + i]), 0);
+      filters_at += (p_.flip ? p_.window[i] - 1 - a.first_tap : a.first_tap) * f[2 + i];
+      slid_at += a.start * s[2 + i];
+      other_at += a.first * o[2 + i];
     }
+    const bool dw = p_.pass == Pass::dw;
+    Product product{
+        mode(p_.groups, p_[kY].dims[1] / p_.groups * f[0], read * s[1], made * o[1], made * bias),
+        channels,
+        dw ? taps : cells,
+        dw ? cells : taps,
+        {p_.type(), padded_.layout().type, p_.type(), p_[kBias].type},
+        {p_.scaling.alpha, dw && follows ? 1 : p_.scaling.beta},
+        p_.relu};
+    return {{cpu_, product, p_.workspace_limit() - padded_bytes_}, filters_at, slid_at, other_at};
   }
 
-  const KernelArgs a_;
-  const int64_t batch_, outputs_, taps_, positions_, cells_;
-  Real* const filters_;  // the workspace: filters, patches, gradients, then one sample of dx
-  Index tile_[kTile] = {};
-  int64_t width_ = 0;
+  Cpu& cpu_;
+  const Problem p_;
+  const Slot slid_, other_;
+  const Padded padded_;
+  int64_t round_;  // samples
+  int64_t padded_bytes_ = 0, product_bytes_ = 0;
+  std::vector<Piece> first_, later_, last_;
 };
-
-template <class Real>
-StepPtr make(const Problem& p) {
-  using Conv = GemmConv<Real>;
-  const auto pass = p.pass == Pass::fwd  ? &Conv::forward
-                    : p.pass == Pass::dx ? &Conv::data_gradient
-                                         : &Conv::filter_gradient;
-  return make_step("cpu (gemm)", Conv::workspace(p),
-                   [pass, args = kernel_args(p), batch = p[kY].dims[0], groups = p.groups](
-                       const Pointers& data, char* workspace, Stream) {
-                     Conv conv(bind(args, data), batch, workspace);
-                     for (int64_t group = 0; group < groups; ++group) (conv.*pass)(group);
-                   });
-}
 
 }  // namespace
 
-StepPtr make_gemm_conv(const Problem& p) {
-  return needs_double(p) ? make<double>(p) : make<float>(p);
+StepPtr make_gemm_conv(Cpu& cpu, const Problem& p) {
+  return std::make_shared<GemmConv>(cpu, p, phases_of(p));
 }
 
 }  // namespace dnnshim::impl

@@ -1,0 +1,96 @@
+// The plain kernels, with their outputs shared between threads.
+#include "core/error.h"
+#include "engines/cpu/steps.h"
+#include "engines/plain/bind.h"
+#include "engines/plain/kernel_list.h"
+
+namespace dnnshim::impl {
+namespace {
+
+template <class Visit>
+void for_each_index(const Index& extents, const Visit& visit) {
+  Index i{};
+  for (i.n = 0; i.n < extents.n; ++i.n) {
+    for (i.c = 0; i.c < extents.c; ++i.c) {
+      for (i.d = 0; i.d < extents.d; ++i.d) {
+        for (i.h = 0; i.h < extents.h; ++i.h) {
+          for (i.w = 0; i.w < extents.w; ++i.w) visit(i);
+        }
+      }
+    }
+  }
+}
+
+// Steps through the outer indices from number `first`, in the order of the result's memory.
+class Odometer {
+ public:
+  Odometer(const KernelArgs& a, int64_t first) : extents_(a.outer) {
+    if (a.channels_last) order_ = {&Index::c, &Index::w, &Index::h, &Index::d, &Index::n};
+    for (const auto axis : order_) {
+      at_.*axis = first % extents_.*axis;
+      first /= extents_.*axis;
+    }
+  }
+  const Index& operator*() const { return at_; }
+  void advance() {
+    for (const auto axis : order_) {
+      if (++(at_.*axis) < extents_.*axis) return;
+      at_.*axis = 0;
+    }
+  }
+
+ private:
+  std::array<int64_t Index::*, kMaxRank> order_{&Index::w, &Index::h, &Index::d, &Index::c,
+                                                &Index::n};
+  Index extents_, at_{};
+};
+
+template <class Kernel, class Real>
+void map(const KernelArgs& a, int64_t first, int64_t last) {
+  for (Odometer i(a, first); first < last; ++first, i.advance()) Kernel::template at<Real>(a, *i);
+}
+
+template <class Kernel>
+void reduce(const KernelArgs& a, int64_t first, int64_t last) {
+  for (Odometer outer(a, first); first < last; ++first, outer.advance()) {
+    Sums sums{Kernel::pivot(a, *outer), {}};
+    for_each_index(a.inner, [&](const Index& inner) { Kernel::add(a, *outer, inner, sums); });
+    const Sums result = Kernel::conclude(a, *outer, sums);
+    Kernel::publish(a, *outer, result);
+    if (!Kernel::kRevisits) continue;
+    for_each_index(a.inner, [&](const Index& inner) { Kernel::apply(a, *outer, inner, result); });
+  }
+}
+
+StepPtr loop_step(Cpu& cpu, const Problem& p, const char* name,
+                  void (*loop)(const KernelArgs&, int64_t, int64_t)) {
+  double cycles = 16 * static_cast<double>(p[kY].count());
+  for (const int64_t window : p.window) cycles *= static_cast<double>(window);
+  if (p.is_conv()) cycles *= static_cast<double>(p[kW].dims[1]);
+  return make_step(
+      cat("cpu (", name, ")"), 0,
+      [&cpu, loop, cycles, unbound = kernel_args(p)](const Pointers& data, char*, Stream) {
+        const KernelArgs args = bind(unbound, data);
+        cpu.threads.run_ranges(count_of(args.outer), cycles,
+                               [&](int64_t first, int64_t last) { loop(args, first, last); });
+      });
+}
+
+}  // namespace
+
+StepPtr make_plain_loop(Cpu& cpu, const Problem& p) {
+#define DNNSHIM_MAP(Kernel, op_name, pass_name)                                                    \
+  if (p.op == Op::op_name && p.pass == Pass::pass_name) {                                          \
+    return loop_step(cpu, p, #Kernel, needs_double(p) ? map<Kernel, double> : map<Kernel, float>); \
+  }
+#define DNNSHIM_REDUCTION(Kernel, op_name, pass_name)   \
+  if (p.op == Op::op_name && p.pass == Pass::pass_name) \
+    return loop_step(cpu, p, #Kernel, reduce<Kernel>);
+  DNNSHIM_MAP_KERNELS(DNNSHIM_MAP)
+  DNNSHIM_REDUCTION_KERNELS(DNNSHIM_REDUCTION)
+#undef DNNSHIM_MAP
+#undef DNNSHIM_REDUCTION
+  refuse("no kernel serves ", name_of(p.op));
+}
+
+}  // namespace dnnshim::impl

@@ -1,0 +1,30 @@
+// The ways to run a problem on the CPU. Each may refuse, and the context must outlive its steps.
+#pragma once
+
+#include "engines/cpu/threads.h"
+#include "engines/engine.h"
+
+namespace dnnshim::impl {
+
+// What the steps of one context share.
+struct Cpu {
+  Threads threads;
+  bool avx2;
+};
+
+class OneDnn;
+
+// Packed float32 convolutions.
+StepPtr make_onednn_conv(Cpu& cpu, const OneDnn& library, const Problem& problem);
+// Convolution as matrix products, with any strides and types.
+StepPtr make_gemm_conv(Cpu& cpu, const Problem& problem);
+
+// Vectorised loops for float32 and float64. They give null for what they do not take.
+StepPtr make_pooling(Cpu& cpu, const Problem& problem);
+StepPtr make_pointwise(Cpu& cpu, const Problem& problem);
+StepPtr make_channel_sums(Cpu& cpu, const Problem& problem);
+
+// The plain kernels, which take everything and need no workspace.
+StepPtr make_plain_loop(Cpu& cpu, const Problem& problem);
+
+}  // namespace dnnshim::impl
