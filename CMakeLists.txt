@@ -17,6 +17,7 @@ endif()
 
 option(DNNSHIM_BUILD_TOOL "Build the dnnshim command" ${DNNSHIM_TOP_LEVEL})
 option(DNNSHIM_BUILD_DROP_IN "Build the drop-in cudnn.h and libcudnn.so" ${DNNSHIM_TOP_LEVEL})
+option(DNNSHIM_BUILD_MEX "Build the MEX files, if Octave or MATLAB is found" ${DNNSHIM_TOP_LEVEL})
 option(DNNSHIM_BUILD_EXAMPLES "Build the examples" ${DNNSHIM_TOP_LEVEL})
 option(DNNSHIM_BUILD_TESTS "Build the tests, if GoogleTest is found" ${DNNSHIM_TOP_LEVEL})
 option(DNNSHIM_INSTALL "Add the install rules" ${DNNSHIM_TOP_LEVEL})
@@ -49,6 +50,11 @@ if(DNNSHIM_INSTALL)
   if(DNNSHIM_TOP_LEVEL)
     include(cmake/Package.cmake)
   endif()
+endif()
+
+# After the install rules, which say where the library will be.
+if(DNNSHIM_BUILD_MEX)
+  add_subdirectory(mex)
 endif()
 
 if(DNNSHIM_BUILD_TESTS)

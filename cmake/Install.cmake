@@ -19,7 +19,8 @@ endif()
 
 # Where no compiler or loader looks by itself, so the system's cuDNN is never shadowed.
 if(DNNSHIM_BUILD_DROP_IN)
-  install(DIRECTORY "${PROJECT_BINARY_DIR}/dnnshim" DESTINATION . USE_SOURCE_PERMISSIONS)
+  install(DIRECTORY "${PROJECT_BINARY_DIR}/dnnshim" DESTINATION . USE_SOURCE_PERMISSIONS
+          PATTERN mex EXCLUDE)
 endif()
 
 # What a C program must add to link the static library: stdc++ and m, with GCC.

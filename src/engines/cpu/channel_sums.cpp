@@ -47,6 +47,7 @@ class ChannelSums {
 
  private:
   static constexpr int kSums = Kernel::kSums;
+  static constexpr int64_t kRows = 4;  // that are added at a time when channels are last
   static constexpr bool kTrains = std::is_same_v<Kernel, BatchNormTraining>;
   static constexpr bool kIsBias = std::is_same_v<Kernel, BiasGradient>;
 
@@ -100,7 +101,12 @@ class ChannelSums {
     V sums[kSums];
     for (int i = 0; i < kSums; ++i) sums[i] = load_lanes<V>(table[i] + c);
     const V pivot = load_lanes<V>(table[kSums] + c);
-    for (int64_t row = 0; row < rows; ++row) add(at + row * planes_.channels, pivot, sums);
+    for (int64_t row = 0; row < rows; ++row, at += planes_.channels) {
+      add(at, pivot, sums);
+      // The processor does not foresee a walk down the rows.
+      if (!kIsBias) fetch_soon(x_ + at, kRows * planes_.channels);
+      if (!kTrains) fetch_soon(dy_ + at, kRows * planes_.channels);
+    }
     for (int i = 0; i < kSums; ++i) store_lanes(table[i] + c, sums[i]);
   }
 
@@ -133,7 +139,7 @@ class ChannelSums {
     }
     with_vectors(avx2_, [&](auto bytes) DNNSHIM_INLINED {
       constexpr int kWidth = decltype(bytes)::value / 8;
-      const int64_t step = planes_.inner == 1 ? 8 : 1;
+      const int64_t step = planes_.inner == 1 ? kRows : 1;
       for (int64_t o = tile.outer.first; o < tile.outer.last; o += step) {
         const int64_t start = (o * planes_.channels + tile.channels.first) * planes_.inner;
         const int64_t rows = std::min(step, tile.outer.last - o);

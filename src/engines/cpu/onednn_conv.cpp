@@ -120,7 +120,8 @@ class OneDnnConv : public Step {
             static_cast<double>(p_[whole()].count()) *
             static_cast<double>(p_.groups > 1 ? 1 : std::min<int64_t>(slices, threads));
         const double uncached =
-            samples * sample > kCachedCells ? static_cast<double>(batch * sample) / 2 : 0;
+            static_cast<double>(batch * sample) / 4 *
+            std::log2(std::max(static_cast<double>(samples * sample) / kCachedCells, 1.0));
         const double passes =
             static_cast<double>(chunks) * (result_ == kW ? (chunks > 1 ? 3 : 1) : 0.25);
         const double serial =
@@ -165,9 +166,9 @@ class OneDnnConv : public Step {
     return dnnl_.describe(extents, any_format ? Sizes() : steps);
   }
 
-  void choose() {
-    const Object x = describe_piece(kX, true), w = describe_piece(kW, true),
-                 y = describe_piece(kY, true);
+  bool choose(bool any_format) {
+    const Object x = describe_piece(kX, any_format), w = describe_piece(kW, true),
+                 y = describe_piece(kY, any_format);
     if (adds_bias_) bias_ = dnnl_.describe({p_[kY].dims[1] / slices_}, {1});
     OneDnn::Convolution c{x.get(), w.get(), bias_.get(), y.get(), {}, {}, {}, {}};
     for (int i = is_3d(p_) ? 0 : 1, axis = 0; i < kMaxSpatial; ++i, ++axis) {
@@ -177,11 +178,16 @@ class OneDnnConv : public Step {
       c.pad_after[axis] = std::max<int64_t>(overhang(p_, i), 0);
     }
     choice_ = dnnl_.choose(p_.pass, c);
-    if (dnnl_.is_fallback(choice_)) refuse(dnnl_.name(), " has no fast kernel for it");
+    return !dnnl_.is_fallback(choice_);
   }
 
-  void build(Format /*format*/) {
-    choose();
+  void build(Format format) {
+    // Unasked, oneDNN puts channels in blocks, which a 1 x 1 window has too little work to pay for.
+    const bool in_place = format == Format::channels_last && slices_ == 1 &&
+                          p_.window == Axes{1, 1, 1} &&
+                          (result_ != kW || p_[kW].count() <= 1 << 15);
+    if (!(in_place && choose(false)) && !choose(true))
+      refuse(dnnl_.name(), " has no fast kernel for it");
     convolution_ = dnnl_.primitive(choice_);
     const auto size = [&](const void* description) {
       return round_up(static_cast<int64_t>(dnnl_.memory_desc_get_size(description)),

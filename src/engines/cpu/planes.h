@@ -15,7 +15,7 @@
 namespace dnnshim::impl {
 
 // A tile's per-channel values are kept on the stack.
-constexpr int64_t kTileChannels = 256;
+constexpr int64_t kTileChannels = 512;
 
 struct Tile {
   Range outer, channels;

@@ -1,6 +1,7 @@
 // Vectors of the compiler's own, which become SSE2 or NEON, and AVX2 where the processor has it.
 #pragma once
 
+#include <cstdint>
 #include <cstring>
 #include <type_traits>
 
@@ -43,6 +44,13 @@ DNNSHIM_INLINED inline void store_lanes(T* to, const V& lanes) {
 template <class V, class T>
 DNNSHIM_INLINED inline V splat(T value) {
   return value - V{};
+}
+
+// The cell may lie past the end of its tensor.
+template <class T>
+DNNSHIM_INLINED inline void fetch_soon(const T* from, int64_t cells) {
+  __builtin_prefetch(
+      reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(from) + cells * sizeof(T)));
 }
 
 #ifdef __x86_64__
