@@ -7,7 +7,7 @@ add_library(cpu_plugin MODULE plugin.cpp)
 dnnshim_own_target(cpu_plugin)
 set_target_properties(cpu_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(cpu_plugin PRIVATE dnnshim::static)
-target_link_options(cpu_plugin PRIVATE LINKER:--exclude-libs,ALL)
+target_link_options(cpu_plugin PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/plugin.map")
 
 dnnshim_add_test(cpu_threads_test threads_test.cpp)
 target_link_libraries(cpu_threads_test PRIVATE test_support)

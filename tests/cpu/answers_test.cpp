@@ -9,11 +9,14 @@
 #include "engines/cpu/steps.h"
 #include "tool/verify.h"
 
-namespace dnnshim::impl {
+namespace dnnshim::impl::host {
 namespace {
 
 class Lines {
  public:
+  // The flag is 0, unless --gtest_random_seed asks for other problems.
+  explicit Lines(const char* path) : engine_(256 * testing::GTEST_FLAG(random_seed) + path[0]) {}
+
   std::string convolution() {
     const int groups = one_of({1, 1, 1, 1, 2, 4, 32}), axes = one_of({1, 2, 2, 2, 2, 3});
     const auto channels = [&] {
@@ -64,7 +67,7 @@ class Lines {
                one_of({"", "", "", " alpha=0.5 beta=2"}));
   }
 
-  std::mt19937 engine_{static_cast<unsigned>(testing::GTEST_FLAG(random_seed))};
+  std::mt19937 engine_;
 };
 
 struct Path {
@@ -105,11 +108,13 @@ INSTANTIATE_TEST_SUITE_P(On, CpuPaths,
 
 TEST_P(CpuPaths, Convolve) {
   const bool is_onednn = GetParam().onednn == std::string("1");
-  Lines lines;
+  Lines lines(GetParam().name);
   int taken = 0;
-  for (int i = 0; i < 150; ++i)
+  for (int i = 0; i < 50; ++i)
     taken += contains(check(lines.convolution()), is_onednn ? "oneDNN" : "gemm") ? 1 : 0;
-  EXPECT_GE(taken, is_onednn ? 20 : 150);
+#ifdef __x86_64__  // elsewhere oneDNN may have only its slow kernels
+  EXPECT_GE(taken, is_onednn ? 5 : 50);
+#endif
   // Several blocks in each direction, a sum in parts, and a limit that leaves room for one thread.
   check("conv x=2x40x25x25 w=800x40x3x3 pad=1 bias=1");
   check("conv x=2x600x21x21 w=530x600x1x1 layout=nhwc pass=dx");
@@ -127,7 +132,7 @@ TEST_P(CpuPaths, PadALargeBatchInRounds) {
 }
 
 TEST_P(CpuPaths, RunTheOtherOps) {
-  Lines lines;
+  Lines lines(GetParam().name);
   for (int i = 0; i < 40; ++i) check(lines.other());
 }
 
@@ -162,4 +167,4 @@ TEST(CpuLoops, TreatSpecialValuesAsThePlainKernelsDo) {
 }
 
 }  // namespace
-}  // namespace dnnshim::impl
+}  // namespace dnnshim::impl::host

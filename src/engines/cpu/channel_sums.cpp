@@ -6,7 +6,7 @@
 #include "engines/plain/bind.h"
 #include "engines/plain/pointwise_kernels.h"
 
-namespace dnnshim::impl {
+namespace dnnshim::impl::host {
 namespace {
 
 template <class Kernel, class Real>
@@ -214,4 +214,4 @@ StepPtr make_channel_sums(Cpu& cpu, const Problem& p) {
                    });
 }
 
-}  // namespace dnnshim::impl
+}  // namespace dnnshim::impl::host

@@ -10,15 +10,17 @@
 namespace dnnshim::impl {
 namespace {
 
+using namespace host;
+
 int thread_count(const CpuSettings& settings) {
   return settings.threads > 0 ? settings.threads : system::processors();
 }
 
 StepPtr make_vectorised(Cpu& cpu, const Problem& p) {
   if (p.is_conv()) return make_gemm_conv(cpu, p);
-  if (p.is_pool()) return make_pooling(cpu, p);
+  if (p.is_pool()) return host::make_pooling(cpu, p);
   const bool sums = p.pass == Pass::train || p.pass == Pass::bwd || p.pass == Pass::db;
-  return sums ? make_channel_sums(cpu, p) : make_pointwise(cpu, p);
+  return sums ? make_channel_sums(cpu, p) : host::make_pointwise(cpu, p);
 }
 
 class CpuEngine : public Engine {

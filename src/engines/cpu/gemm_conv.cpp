@@ -5,7 +5,7 @@
 #include "engines/cpu/padded.h"
 #include "engines/cpu/product.h"
 
-namespace dnnshim::impl {
+namespace dnnshim::impl::host {
 namespace {
 
 // Along one axis, the cells of the result that use the same taps. Number j of them, which is cell
@@ -192,4 +192,4 @@ StepPtr make_gemm_conv(Cpu& cpu, const Problem& p) {
   return std::make_shared<GemmConv>(cpu, p, phases_of(p));
 }
 
-}  // namespace dnnshim::impl
+}  // namespace dnnshim::impl::host

@@ -7,7 +7,7 @@
 #include "core/error.h"
 #include "runtime/system.h"
 
-namespace dnnshim::impl {
+namespace dnnshim::impl::host {
 namespace {
 
 template <class Function>
@@ -214,4 +214,4 @@ OneDnn::Object OneDnn::stream() const {
              [&](void** out) { return stream_create(out, engine_, dnnl::kInOrder); });
 }
 
-}  // namespace dnnshim::impl
+}  // namespace dnnshim::impl::host

@@ -9,7 +9,7 @@
 #include "core/problem.h"
 #include "engines/cpu/onednn_abi.h"
 
-namespace dnnshim::impl {
+namespace dnnshim::impl::host {
 
 class OneDnn : public dnnl::Functions {
  public:
@@ -68,4 +68,4 @@ class OneDnn : public dnnl::Functions {
   void (*set_threads_)(int) = nullptr;
 };
 
-}  // namespace dnnshim::impl
+}  // namespace dnnshim::impl::host

@@ -5,7 +5,7 @@
 #include "engines/cpu/planes.h"
 #include "engines/plain/bind.h"
 
-namespace dnnshim::impl {
+namespace dnnshim::impl::host {
 namespace {
 
 using Object = OneDnn::Object;
@@ -315,4 +315,4 @@ StepPtr make_onednn_conv(Cpu& cpu, const OneDnn& library, const Problem& p) {
   return std::make_shared<OneDnnConv>(cpu, library, p);
 }
 
-}  // namespace dnnshim::impl
+}  // namespace dnnshim::impl::host

@@ -2,7 +2,7 @@
 
 #include "core/checked.h"
 
-namespace dnnshim::impl {
+namespace dnnshim::impl::host {
 
 Padded::Padded(const Layout& source, const std::array<Range, kMaxSpatial>& touched)
     : source_(source), copy_(source) {
@@ -73,4 +73,4 @@ void* Padded::fill(Cpu& cpu, void* source, int64_t samples, char* space) const {
   return space + origin * size_of(copy_.type);
 }
 
-}  // namespace dnnshim::impl
+}  // namespace dnnshim::impl::host

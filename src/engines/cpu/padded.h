@@ -4,7 +4,7 @@
 #include "engines/cpu/steps.h"
 #include "engines/plain/kernel_args.h"
 
-namespace dnnshim::impl {
+namespace dnnshim::impl::host {
 
 class Padded {
  public:
@@ -29,4 +29,4 @@ class Padded {
   bool needed_ = false;
 };
 
-}  // namespace dnnshim::impl
+}  // namespace dnnshim::impl::host

@@ -6,7 +6,7 @@
 #include "core/element.h"
 #include "engines/cpu/simd.h"
 
-namespace dnnshim::impl {
+namespace dnnshim::impl::host {
 
 DNNSHIM_INLINED inline bool is_run(const int64_t* offsets, int count) {
   bool run = true;
@@ -97,4 +97,4 @@ DNNSHIM_INLINED inline void pack(Real* to, const void* from, Type type, const in
   }
 }
 
-}  // namespace dnnshim::impl
+}  // namespace dnnshim::impl::host

@@ -4,7 +4,7 @@
 #include "engines/plain/bind.h"
 #include "engines/plain/kernel_list.h"
 
-namespace dnnshim::impl {
+namespace dnnshim::impl::host {
 namespace {
 
 template <class Visit>
@@ -93,4 +93,4 @@ StepPtr make_plain_loop(Cpu& cpu, const Problem& p) {
   refuse("no kernel serves ", name_of(p.op));
 }
 
-}  // namespace dnnshim::impl
+}  // namespace dnnshim::impl::host

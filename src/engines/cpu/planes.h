@@ -12,7 +12,7 @@
 #include "engines/cpu/steps.h"
 #include "engines/plain/kernel_args.h"
 
-namespace dnnshim::impl {
+namespace dnnshim::impl::host {
 
 // A tile's per-channel values are kept on the stack.
 constexpr int64_t kTileChannels = 512;
@@ -140,4 +140,4 @@ DNNSHIM_INLINED inline V like(const V (&)[kCount], const Real* from) {
   return load_lanes<V>(from);
 }
 
-}  // namespace dnnshim::impl
+}  // namespace dnnshim::impl::host

@@ -2,7 +2,7 @@
 #include "engines/cpu/planes.h"
 #include "engines/plain/bind.h"
 
-namespace dnnshim::impl {
+namespace dnnshim::impl::host {
 namespace {
 
 // For ops that treat every channel alike.
@@ -61,4 +61,4 @@ StepPtr make_pointwise(Cpu& cpu, const Problem& p) {
       });
 }
 
-}  // namespace dnnshim::impl
+}  // namespace dnnshim::impl::host

@@ -8,7 +8,7 @@
 #include "engines/plain/bind.h"
 #include "engines/plain/pool_kernels.h"
 
-namespace dnnshim::impl {
+namespace dnnshim::impl::host {
 namespace {
 
 // kAdjacent: neighbouring channels are neighbours in memory.
@@ -211,4 +211,4 @@ StepPtr make_pooling(Cpu& cpu, const Problem& p) {
   return needs_double(p) ? make<double>(cpu, p) : make<float>(cpu, p);
 }
 
-}  // namespace dnnshim::impl
+}  // namespace dnnshim::impl::host

@@ -6,7 +6,7 @@
 #include "engines/cpu/panels.h"
 #include "engines/cpu/planes.h"
 
-namespace dnnshim::impl {
+namespace dnnshim::impl::host {
 namespace {
 
 // A tile of sums is 6 rows of 2 vectors, which with its operands fills 16 registers.
@@ -325,4 +325,4 @@ void PreparedProduct::run(std::array<void*, kMatrices> data, char* workspace) co
   run_as<float>(data, workspace);
 }
 
-}  // namespace dnnshim::impl
+}  // namespace dnnshim::impl::host

@@ -6,7 +6,7 @@
 
 #include "engines/cpu/steps.h"
 
-namespace dnnshim::impl {
+namespace dnnshim::impl::host {
 
 // result[row, column] = the sum over the depth of left[row, depth] * right[column, depth].
 enum Matrix { kLeft, kRight, kResult, kAddend, kMatrices };
@@ -54,4 +54,4 @@ class PreparedProduct {
   int workers_ = 1;
 };
 
-}  // namespace dnnshim::impl
+}  // namespace dnnshim::impl::host

@@ -10,7 +10,7 @@
 
 #define DNNSHIM_INLINED __attribute__((always_inline))
 
-namespace dnnshim::impl {
+namespace dnnshim::impl::host {
 
 template <class T, int kCount>
 struct VectorOf {
@@ -74,4 +74,4 @@ void with_vectors([[maybe_unused]] bool avx2, const Kernel& kernel) {
   kernel(std::integral_constant<int, 16>());
 }
 
-}  // namespace dnnshim::impl
+}  // namespace dnnshim::impl::host

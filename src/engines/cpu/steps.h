@@ -4,7 +4,7 @@
 #include "engines/cpu/threads.h"
 #include "engines/engine.h"
 
-namespace dnnshim::impl {
+namespace dnnshim::impl::host {
 
 // What the steps of one context share.
 struct Cpu {
@@ -27,4 +27,4 @@ StepPtr make_channel_sums(Cpu& cpu, const Problem& problem);
 // The plain kernels, which take everything and need no workspace.
 StepPtr make_plain_loop(Cpu& cpu, const Problem& problem);
 
-}  // namespace dnnshim::impl
+}  // namespace dnnshim::impl::host

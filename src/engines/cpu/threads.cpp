@@ -9,7 +9,7 @@
 
 #include "runtime/system.h"
 
-namespace dnnshim::impl {
+namespace dnnshim::impl::host {
 
 // A helper joins a job by taking a ticket. The caller works too, and takes back the tickets that
 // are left, so it never waits for a helper that was slow to wake.
@@ -113,4 +113,4 @@ void Threads::dispatch(int64_t tasks, int workers, Function function, const void
   crew_->run(tasks, static_cast<int>(std::min<int64_t>(workers, tasks)), function, closure);
 }
 
-}  // namespace dnnshim::impl
+}  // namespace dnnshim::impl::host

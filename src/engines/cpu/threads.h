@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 
-namespace dnnshim::impl {
+namespace dnnshim::impl::host {
 
 class Threads {
  public:
@@ -45,4 +45,4 @@ class Threads {
   std::unique_ptr<Crew> crew_;
 };
 
-}  // namespace dnnshim::impl
+}  // namespace dnnshim::impl::host
