@@ -64,3 +64,6 @@ set_tests_properties(octave_convolution_cuda octave_pooling_cuda octave_batch_no
                      octave_digits_cuda PROPERTIES LABELS gpu)
 add_octave_test(octave_arguments cpu arguments_test)
 add_octave_test(octave_leaks cpu leaks_test)
+# malloc counts the blocks in its caches, and a new thread's arena, as in use.
+set_property(TEST octave_leaks APPEND PROPERTY ENVIRONMENT
+  GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.arena_max=1)

@@ -83,18 +83,19 @@ expect_close(layer(inputs{:}, options{:}), wanted, type, what);
 dzdy = randn(size(wanted), type);
 [derivatives{1:3}] = layer(inputs{:}, dzdy, options{:});
 exact = cellfun(@double, inputs, 'UniformOutput', false);
+is_nothing = @(v) size_equal(v, []) && isa(v, type);
 flags = {'NoDerData', 'noderfilters', 'NODERBIASES'};
 for i = 1:3
   if isempty(inputs{i})
-    assert(derivatives{i}, zeros(0, 0, type));
+    assert(is_nothing(derivatives{i}), 'derivative %d of %s is not empty', i, what);
     continue
   end
-  assert(size(derivatives{i}), size(inputs{i}));
+  assert(size_equal(derivatives{i}, inputs{i}), 'derivative %d of %s has the wrong size', i, what);
   expect_derivative(@(v) layer(exact{1:i - 1}, v, exact{i + 1:end}, options{:}), inputs{i}, ...
                     dzdy, derivatives{i}, 1, sprintf('derivative %d of %s', i, what));
   [alone{1:3}] = layer(inputs{:}, dzdy, options{:}, flags{(1:3) ~= i});
   expect_close(alone{i}, double(derivatives{i}), type, what);
-  assert(alone((1:3) ~= i), {zeros(0, 0, type), zeros(0, 0, type)});
+  assert(all(cellfun(is_nothing, alone((1:3) ~= i))), 'a NoDer flag is ignored by %s', what);
 end
 end
 
