@@ -8,4 +8,5 @@ endfunction()
 
 add_subdirectory(digits)
 add_subdirectory(nd4j)
+add_subdirectory(resnet18)
 dnnshim_add_example(dnnshim-wrappers wrappers/convolution.c)

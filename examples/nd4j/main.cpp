@@ -106,7 +106,8 @@ void run(const std::string& op, const Lists& lists) {
     return;
   }
   if (paths.size() != shapes.size()) {
-    reject("out names ", paths.size(), " files, but it has ", shapes.size(), " outputs");
+    reject("out names ", paths.size(), paths.size() == 1 ? " file" : " files", ", but it has ",
+           shapes.size(), shapes.size() == 1 ? " output" : " outputs");
   }
 
   std::list<DeviceArray> outputs;

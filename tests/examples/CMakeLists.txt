@@ -22,3 +22,6 @@ endfunction()
 add_example_test(readme readme_example prints "${readme}.txt")
 add_example_test(wrappers dnnshim-wrappers prints "${CMAKE_CURRENT_SOURCE_DIR}/wrappers.txt")
 add_example_test(digits dnnshim-digits reaches 97)
+
+dnnshim_add_python_test(nd4j_command_test numpy $<TARGET_FILE:dnnshim-nd4j>)
+dnnshim_add_python_test(resnet18_test torch $<TARGET_FILE:dnnshim-resnet18>)

@@ -1,4 +1,5 @@
-#ifndef HAVE_DLPACK
+// Where DLPack's own header is installed, this is compiled against that.
+#if !__has_include(<dlpack/dlpack.h>)
 #include "api/dlpack_abi.h"
 #endif
 
