@@ -27,13 +27,14 @@ bool classic_comes_first(const Problem& p) {
 }  // namespace
 
 std::string Route::name() const {
-  const char* const detours[] = {"", " by space to depth", " by channels last"};
+  const char* const detours[] = {"", " by space to depth", " by channels last",
+                                 " by space to depth and channels last"};
   return cat(name_of(engine->kind()), detours[static_cast<int>(detour)]);
 }
 
 void Route::restrict(Capabilities& caps) const {
-  if (detour == Detour::space_to_depth) caps.thin_strided = false;
-  if (detour == Detour::channels_last) caps.channels_first = false;
+  if (detour == Detour::space_to_depth || detour == Detour::both) caps.thin_strided = false;
+  if (detour == Detour::channels_last || detour == Detour::both) caps.channels_first = false;
 }
 
 std::vector<Route> routes_for(const Backend& backend, const Problem& p) {
@@ -55,6 +56,7 @@ std::vector<Route> routes_for(const Backend& backend, const Problem& p) {
   if (first->kind() == EngineKind::cudnn_graph && (is_half(p.type()) || p.tf32)) {
     const bool channels_first = !is_packed(p[kY], Format::channels_last);
     if (is_thin_strided(p)) routes.push_back({first, Detour::space_to_depth, true});
+    if (is_thin_strided(p) && channels_first) routes.push_back({first, Detour::both, true});
     if (channels_first) routes.push_back({first, Detour::channels_last, true});
   }
   if (classic_comes_first(p)) promote(EngineKind::cudnn_classic, Detour::none);

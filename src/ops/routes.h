@@ -5,8 +5,8 @@
 
 namespace dnnshim::impl {
 
-// A rewrite that the engine does not need, but may run faster after.
-enum class Detour { none, space_to_depth, channels_last };
+// Rewrites that the engine does not need, but may run faster after.
+enum class Detour { none, space_to_depth, channels_last, both };
 
 struct Route {
   Engine* engine;

@@ -32,13 +32,14 @@ double Stopwatch::time(Step& step, double rival) {
     const auto work = [&] {
       for (int i = 0; i < runs; ++i) step.run(data_, workspace, stream_);
     };
+    // Keeps the device busy, as it is in a program, while the host prepares the first.
+    step.run(data_, workspace, stream_);
     return backend_.device().microseconds(stream_, work) / runs;
   };
-  measure(1);  // loads the kernel
   const double single = measure(1);
   if (rival > 0 && single > 2 * rival + 20) return single;
   constexpr double kSampleMicroseconds = 500;
-  const auto runs = static_cast<int>(std::clamp(kSampleMicroseconds / (single + 1), 2.0, 16.0));
+  const auto runs = static_cast<int>(std::clamp(kSampleMicroseconds / (single + 1), 3.0, 16.0));
   return measure(runs);
 }
 

@@ -124,12 +124,38 @@ void* CudaDevice::kernel(const void* image, const char* name) {
   return function;
 }
 
-void CudaDevice::launch(void* kernel, unsigned blocks, unsigned threads, const void* argument,
-                        Stream stream, unsigned shared_bytes) {
+bool CudaDevice::can_start_early(void* kernel) const {
+  constexpr int kBuiltFor = 5;
+  constexpr int kFirstToCaptureIt = 12030;
+  int architecture = 0;
+  return driver_.version >= kFirstToCaptureIt && driver_.launch_with != nullptr &&
+         driver_.function_attribute(&architecture, kBuiltFor, kernel) == 0 && architecture >= 90;
+}
+
+void CudaDevice::launch(const Launch& launch, const void* argument, Stream stream) {
   void* arguments[] = {const_cast<void*>(argument)};
-  driver_.check(
-      driver_.launch(kernel, blocks, 1, 1, threads, 1, 1, shared_bytes, stream, arguments, nullptr),
-      "launching a kernel");
+  const auto blocks = static_cast<unsigned>(launch.blocks);
+  const auto threads = static_cast<unsigned>(launch.threads);
+  const auto shared = static_cast<unsigned>(launch.shared_bytes);
+  if (!launch.starts_early) {
+    return driver_.check(driver_.launch(launch.kernel, blocks, 1, 1, threads, 1, 1, shared, stream,
+                                        arguments, nullptr),
+                         "launching a kernel");
+  }
+  // The driver's CUlaunchAttribute and CUlaunchConfig.
+  constexpr int kProgrammaticSerialization = 6;
+  const struct {
+    int id;
+    alignas(8) int value[16];
+  } attribute{kProgrammaticSerialization, {1}};
+  const struct {
+    unsigned grid[3], block[3], shared;
+    Stream stream;
+    const void* attributes;
+    unsigned attribute_count;
+  } config{{blocks, 1, 1}, {threads, 1, 1}, shared, stream, &attribute, 1};
+  driver_.check(driver_.launch_with(&config, launch.kernel, arguments, nullptr),
+                "launching a kernel");
 }
 
 void* CudaDevice::allocate(size_t bytes) {

@@ -7,6 +7,14 @@
 
 namespace dnnshim::impl {
 
+struct Launch {
+  void* kernel = nullptr;
+  int64_t blocks = 0;
+  int threads = 0;
+  int shared_bytes = 0;
+  bool starts_early = false;
+};
+
 // One CUDA context. The object stays until that context goes, so that its kernels load once.
 class CudaDevice : public Device {
  public:
@@ -16,8 +24,9 @@ class CudaDevice : public Device {
   const GpuInfo& info() const { return info_; }
   // A kernel of an embedded fat binary. Refuses if the driver cannot load it on this GPU.
   void* kernel(const void* image, const char* name);
-  void launch(void* kernel, unsigned blocks, unsigned threads, const void* argument, Stream stream,
-              unsigned shared_bytes = 0);
+  // Whether a kernel that waits for the one before it, where its architecture can, may start early.
+  bool can_start_early(void* kernel) const;
+  void launch(const Launch& launch, const void* argument, Stream stream);
 
   bool is_gpu() const override { return true; }
   std::string name() const override { return info_.name; }

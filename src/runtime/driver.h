@@ -39,6 +39,8 @@ namespace dnnshim::impl {
   X(event_elapsed, cuEventElapsedTime, true, (float*, void*, void*))                             \
   X(module_load, cuModuleLoadData, true, (void**, const void*))                                  \
   X(module_function, cuModuleGetFunction, true, (void**, void*, const char*))                    \
+  X(function_attribute, cuFuncGetAttribute, false, (int*, int, void*))                           \
+  X(launch_with, cuLaunchKernelEx, false, (const void*, void*, void**, void**))                  \
   X(launch, cuLaunchKernel, true,                                                                \
     (void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, void**, \
      void**))

@@ -10,7 +10,6 @@
 #define __shared__ static
 #define __syncthreads emulator::wait_for_block
 #define __shfl_xor_sync(lanes, value, distance) emulator::exchange_in_warp(value, distance)
-#define __ldg(address) (*(address))
 #define __fdividef(a, b) ((a) * (1 / (b)))
 #define rsqrtf(value) (1 / std::sqrt(value))
 #define dynamic_shared emulator::shared_memory

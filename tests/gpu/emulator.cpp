@@ -13,7 +13,7 @@ Position thread, block, threads, blocks;
 
 namespace {
 
-constexpr int kMostThreads = 256;
+constexpr int kMostThreads = 512;
 constexpr int kMostShared = 48 << 10;
 constexpr int kGuard = 1 << 10;
 constexpr size_t kStackBytes = 64 << 10;

@@ -18,12 +18,12 @@ using namespace dnnshim::tool;
 class EmulatedGpu : public tuned::Gpu {
  public:
   int multiprocessors() const override { return 1; }
-  void* kernel(tuned::Family /*family*/, const std::string& name) override {
-    void* const function = dlsym(RTLD_DEFAULT, name.c_str());
-    if (function == nullptr) throw std::logic_error("there is no kernel " + name);
-    return function;
+  Launch prepare(tuned::Family /*family*/, const std::string& name, Launch launch) override {
+    launch.kernel = dlsym(RTLD_DEFAULT, name.c_str());
+    if (launch.kernel == nullptr) throw std::logic_error("there is no kernel " + name);
+    return launch;
   }
-  void launch(const tuned::Launch& launch, const void* arguments, Stream /*stream*/) override {
+  void launch(const Launch& launch, const void* arguments, Stream /*stream*/) override {
     emulator::run(reinterpret_cast<emulator::Kernel>(launch.kernel), arguments, launch.blocks,
                   launch.threads, launch.shared_bytes);
   }

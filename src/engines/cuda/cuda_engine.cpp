@@ -12,7 +12,7 @@ namespace dnnshim::impl {
 namespace {
 
 // The oldest GPUs take no more; the kernels loop over the rest.
-unsigned grid(int64_t blocks) { return static_cast<unsigned>(std::min<int64_t>(blocks, 65535)); }
+int64_t grid(int64_t blocks) { return std::min<int64_t>(blocks, 65535); }
 
 class CudaEngine : public Engine {
  public:
@@ -63,11 +63,11 @@ class CudaEngine : public Engine {
   StepPtr map(const Problem& p, const char* name) {
     const KernelArgs unbound = kernel_args(p);
     void* const kernel = find(name, needs_double(p) ? "_f64" : "_f32");
-    const unsigned blocks = grid(ceil_div(count_of(unbound.outer), kBlockThreads));
+    const int64_t blocks = grid(ceil_div(count_of(unbound.outer), kBlockThreads));
     return make_step(cat("cuda (", name, ")"), 0,
                      [=, &device = device_](const Pointers& data, char*, Stream stream) {
                        const KernelArgs args = bind(unbound, data);
-                       device.launch(kernel, blocks, kBlockThreads, &args, stream);
+                       device.launch({kernel, blocks, kBlockThreads}, &args, stream);
                      });
   }
 
@@ -84,14 +84,14 @@ class CudaEngine : public Engine {
     unbound.parts = std::max<int64_t>(parts, 1);
     void* const first = parts > 1 ? find(name, "_parts") : nullptr;
     void* const second = find(name, "_reduce");
-    const unsigned blocks = grid(outputs * unbound.parts);
+    const int64_t blocks = grid(outputs * unbound.parts);
     return make_step(cat("cuda (", name, ")"), parts > 1 ? outputs * parts * kSumsBytes : 0,
                      [=, &device = device_](const Pointers& data, char* workspace, Stream stream) {
                        KernelArgs args = bind(unbound, data);
                        args.partials = reinterpret_cast<Sums*>(workspace);
                        if (first != nullptr)
-                         device.launch(first, blocks, kBlockThreads, &args, stream);
-                       device.launch(second, blocks, kBlockThreads, &args, stream);
+                         device.launch({first, blocks, kBlockThreads}, &args, stream);
+                       device.launch({second, blocks, kBlockThreads}, &args, stream);
                      });
   }
 

@@ -11,12 +11,13 @@ class TunedGpu : public tuned::Gpu {
   explicit TunedGpu(CudaDevice& device) : device_(device) {}
 
   int multiprocessors() const override { return device_.multiprocessors(); }
-  void* kernel(tuned::Family family, const std::string& name) override {
-    return device_.kernel(tuned_kernel_image(family), name.c_str());
+  Launch prepare(tuned::Family family, const std::string& name, Launch launch) override {
+    launch.kernel = device_.kernel(tuned_kernel_image(family), name.c_str());
+    launch.starts_early = device_.can_start_early(launch.kernel);
+    return launch;
   }
-  void launch(const tuned::Launch& launch, const void* arguments, Stream stream) override {
-    device_.launch(launch.kernel, static_cast<unsigned>(launch.blocks), launch.threads, arguments,
-                   stream, launch.shared_bytes);
+  void launch(const Launch& launch, const void* arguments, Stream stream) override {
+    device_.launch(launch, arguments, stream);
   }
 
  private:

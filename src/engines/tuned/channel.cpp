@@ -43,16 +43,27 @@ std::optional<Problem> flattened(const Problem& p, Format format) {
   return flat;
 }
 
+int sums_of(const Problem& p) {
+  return p.pass == Pass::db ? 1 : p.pass == Pass::train ? 2 : p.pass == Pass::bwd ? 4 : 0;
+}
+
+struct Division {
+  int waves;                    // blocks for each multiprocessor, or 0 for one block to a channel
+  int threads = kBlockThreads;  // the most
+  int hints = 0;
+};
+
 class ChannelStep : public Step {
  public:
-  ChannelStep(const Problem& p, Gpu& gpu, int64_t waves)
+  ChannelStep(const Problem& p, Gpu& gpu, const Division& division)
       : gpu_(gpu), pass_(p.pass), type_(p.type()), lanes_(kVectorBytes / size_of(type_)) {
     const Layout& data = p.input();
-    ChannelArgs args{};
+    ChannelArgs& args = map_args_;
     args.count = data.count();
     args.vectors = args.count / lanes_;
     args.channels = Divisor::of(data.dims[1]);
     args.inner = Divisor::of(data.dims[4]);
+    args.hints = division.hints;
     args.alpha = static_cast<float>(p.scaling.alpha);
     args.beta = static_cast<float>(p.scaling.beta);
     args.eps = static_cast<float>(p.eps);
@@ -61,19 +72,18 @@ class ChannelStep : public Step {
     const int64_t sample = data.dims[1] * data.dims[4];
     folds_ = planes_ ? 1 : lanes_ / std::gcd(sample, lanes_);
     if (!planes_) args.period = static_cast<int>(sample * folds_ / lanes_);
-    sum_args_ = map_args_ = args;
 
-    const int sums = p.pass == Pass::db      ? 1
-                     : p.pass == Pass::train ? 2
-                     : p.pass == Pass::bwd   ? 4
-                                             : 0;
-    if (sums > 0) plan_sums(p, sums, waves);
-    if (p.pass != Pass::db) plan_map(waves);
-    name_ = cat("cuda (tuned ", name_of(p.op), planes_ ? ", planes)" : ", columns)");
+    const bool whole = division.waves == 0;
+    if (sums_of(p) > 0) plan_sums(p, division);
+    if (p.pass != Pass::db && !whole) plan_map(sums_of(p) > 0 ? 8 : division.waves);
+    name_ = cat("cuda (tuned ", name_of(p.op),
+                whole     ? ", whole)"
+                : planes_ ? ", planes)"
+                          : ", columns)");
   }
 
   void run(const Pointers& data, char* workspace, Stream stream) override {
-    const auto bound = [&](ChannelArgs args) {
+    const auto bind_channel = [&](ChannelArgs& args) {
       args.x = data[pass_ == Pass::db ? kY : kX];
       args.dy = data[kY];
       args.out = data[pass_ == Pass::bwd ? kDx : kY];
@@ -82,31 +92,29 @@ class ChannelStep : public Step {
       args.mean = static_cast<const float*>(data[kMean]);
       args.scale = static_cast<const float*>(data[kScale]);
       args.shift = static_cast<const float*>(data[kShift]);
-      if (sum_.kernel == nullptr) return args;
+      if (sum_.kernel == nullptr) return;
       args.stored = reinterpret_cast<Coefficients*>(workspace);
       args.partials = reinterpret_cast<double*>(workspace + stored_bytes_);
-      return args;
     };
-    if (sum_.kernel != nullptr) {
-      const ChannelArgs args = bound(sum_args_);
-      gpu_.launch(sum_, &args, stream);
-      conclusion_args_.plain = bind(conclusion_args_.plain, data);
-      conclusion_args_.stored = args.stored;
-      conclusion_args_.partials = args.partials;
-      gpu_.launch(conclusion_, &conclusion_args_, stream);
+    if (conclusion_.kernel != nullptr) {
+      bind_channel(sum_args_.channel);
+      sum_args_.plain = bind(sum_args_.plain, data);
+      if (sum_.kernel != nullptr) gpu_.launch(sum_, &sum_args_.channel, stream);
+      gpu_.launch(conclusion_, &sum_args_, stream);
     }
     if (map_.kernel == nullptr) return;
-    const ChannelArgs args = bound(map_args_);
-    gpu_.launch(map_, &args, stream);
+    bind_channel(map_args_);
+    gpu_.launch(map_, &map_args_, stream);
   }
 
   int64_t workspace() const override { return stored_bytes_ + partial_bytes_; }
   void describe(Summary& summary) const override { Summary::add(summary.engines, name_); }
 
  private:
-  void* find(const std::string& job) const {
-    return gpu_.kernel(Family::channel,
-                       cat(job, planes_ ? "_planes_" : "_columns_", name_of(type_)));
+  Launch prepare(const std::string& job, int64_t blocks, int threads) const {
+    return gpu_.prepare(Family::channel,
+                        cat(job, planes_ ? "_planes_" : "_columns_", name_of(type_)),
+                        {nullptr, blocks, threads});
   }
 
   // Shapes a block, and returns how many steps one block would take to go down the columns.
@@ -118,6 +126,17 @@ class ChannelStep : public Step {
     return std::max<int64_t>(ceil_div(rows, int64_t{args.height} * kVectorsAtOnce), 1);
   }
 
+  // Sizes a block, and returns how many steps one block would take over a channel's planes.
+  int64_t shape_planes(ChannelArgs& args, int64_t samples, int& threads) const {
+    const int64_t straddle = lanes_ - std::gcd<int64_t>(args.inner.value, lanes_);
+    args.plane_slots = Divisor::of(ceil_div(args.inner.value + straddle, lanes_));
+    const int64_t slots = samples * args.plane_slots.value;
+    if (slots > kLongest * 8) refuse("a channel has too many elements for the tuned kernel");
+    args.slots = static_cast<int>(slots);
+    while (threads > 32 && slots < int64_t{threads} * kVectorsAtOnce) threads /= 2;
+    return ceil_div(slots, int64_t{threads} * kVectorsAtOnce);
+  }
+
   void plan_map(int64_t waves) {
     ChannelArgs& args = map_args_;
     int64_t blocks = ceil_div(args.vectors, int64_t{kVectorsAtOnce} * kBlockThreads);
@@ -127,48 +146,42 @@ class ChannelStep : public Step {
       args.steps = static_cast<int>(std::clamp<int64_t>(steps * args.tiles.value / wanted, 1, 4));
       blocks = args.tiles.value * ceil_div(steps, args.steps);
     }
-    map_ = {find(pass_ == Pass::bwd ? "gradient_map" : "map"), std::max<int64_t>(blocks, 1),
-            kBlockThreads};
+    map_ = prepare(pass_ == Pass::bwd ? "gradient_map" : "map", std::max<int64_t>(blocks, 1),
+                   kBlockThreads);
   }
 
-  void plan_sums(const Problem& p, int sums, int64_t waves) {
-    ChannelArgs& args = sum_args_;
+  void plan_sums(const Problem& p, const Division& division) {
+    ChannelArgs& args = sum_args_.channel = map_args_;
+    sum_args_.plain = kernel_args(p);
+    const int sums = sums_of(p);
     const int64_t channels = args.channels.value;
-    const int64_t inner = args.inner.value;
-    int64_t wanted = waves * gpu_.multiprocessors();
-    int64_t groups = channels;
-    int64_t steps = 0;
-    int threads = kBlockThreads;
-    if (planes_) {
-      // Many short blocks in the order of memory, which leaves the tensor's end in the cache.
-      wanted *= 8;
-      const int64_t straddle = lanes_ - std::gcd(inner, lanes_);
-      args.plane_slots = Divisor::of(ceil_div(inner + straddle, lanes_));
-      const int64_t slots = p.input().dims[0] * args.plane_slots.value;
-      if (slots > kLongest * 8) refuse("a channel has too many elements for the tuned kernel");
-      args.slots = static_cast<int>(slots);
-      while (threads > 32 && slots < int64_t{2} * threads * kVectorsAtOnce) threads /= 2;
-      steps = ceil_div(slots, int64_t{threads} * kVectorsAtOnce);
-    } else {
-      steps = shape_columns(args, kWidestSum);
-      groups = args.tiles.value;
+    int threads = division.threads;
+    const int64_t steps =
+        planes_ ? shape_planes(args, p.input().dims[0], threads) : shape_columns(args, kWidestSum);
+    if (division.waves == 0) {
+      args.steps = narrow(steps);
+      conclusion_ = prepare(cat("whole", sums), channels, threads);
+      return;
     }
+    // Planes take many short blocks in the order of memory, which leaves its end in the cache.
+    const int64_t wanted = int64_t{division.waves} * gpu_.multiprocessors() * (planes_ ? 8 : 1);
+    const int64_t groups = planes_ ? channels : args.tiles.value;
     const int64_t parts =
         std::clamp(wanted / groups, ceil_div(steps, kMostSteps), ceil_div(steps, 2));
     args.steps = static_cast<int>(ceil_div(steps, parts));
     args.parts = static_cast<int>(planes_ ? ceil_div(steps, args.steps) : parts);
-    sum_ = {find(cat("sum", sums)), groups * args.parts, threads};
+    sum_ = prepare(cat("sum", sums), groups * args.parts, threads);
 
-    constexpr int kWarps = 2;
-    conclusion_ = {gpu_.kernel(Family::channel, cat("conclude", sums)), ceil_div(channels, kWarps),
-                   32 * kWarps};
-    conclusion_args_.plain = kernel_args(p);
-    conclusion_args_.tail = args.vectors * lanes_;
-    conclusion_args_.folds = static_cast<int>(folds_);
-    conclusion_args_.entries = narrow(args.parts * (planes_ ? 1 : inner));
+    sum_args_.tail = args.vectors * lanes_;
+    sum_args_.folds = static_cast<int>(folds_);
+    sum_args_.entries = narrow(int64_t{args.parts} * (planes_ ? 1 : args.inner.value));
+    const int64_t adders = round_up(ceil_div(sum_args_.entries, kVectorsAtOnce), 32);
+    conclusion_ = gpu_.prepare(
+        Family::channel, cat("conclude", sums),
+        {nullptr, channels, static_cast<int>(std::min<int64_t>(adders, kBlockThreads))});
     stored_bytes_ = channels * static_cast<int64_t>(sizeof(Coefficients));
     partial_bytes_ =
-        folds_ * channels * conclusion_args_.entries * sums * static_cast<int64_t>(sizeof(double));
+        folds_ * channels * sum_args_.entries * sums * static_cast<int64_t>(sizeof(double));
   }
 
   Gpu& gpu_;
@@ -179,11 +192,34 @@ class ChannelStep : public Step {
   int64_t folds_ = 1;
   std::string name_;
   Launch sum_, conclusion_, map_;
-  ChannelArgs sum_args_{}, map_args_{};
-  ConclusionArgs conclusion_args_{};
+  ConclusionArgs sum_args_{};
+  ChannelArgs map_args_{};
   int64_t stored_bytes_ = 0;
   int64_t partial_bytes_ = 0;
 };
+
+// For a flattened problem, best first.
+std::vector<Division> divisions(const Problem& p, int multiprocessors) {
+  const int sums = sums_of(p);
+  if (sums == 0) return {{8}, {2}};
+  std::vector<Division> all;
+  for (int hints = 0; hints < (sums > 1 ? 4 : 1); ++hints) {
+    for (int w : {sums == 4 ? 2 : 4, sums == 4 ? 4 : 2, 8})
+      if (hints == 0 || hints == 3 || w == 4) all.push_back({w, 256, hints});
+  }
+  const Layout& data = p.input();
+  const int64_t bytes = data.bytes() / data.dims[1];
+  const int64_t lanes = kVectorBytes / size_of(data.type);
+  constexpr int64_t kMostBytes = kMostSteps * kVectorsAtOnce * kVectorBytes * kBlockThreads;
+  if (data.dims[4] < lanes || data.count() % lanes != 0 || bytes > kMostBytes) return all;
+  // One launch wins while the channels at work fit the cache, if they keep the GPU busy.
+  const bool wins = bytes <= (data.dims[1] >= multiprocessors ? 128 << 10 : 32 << 10);
+  all.insert(wins ? all.begin() : all.end(), {{0, kMostChannelThreads, 3},
+                                              {0, kBlockThreads, 3},
+                                              {0, kMostChannelThreads, 0},
+                                              {0, kMostChannelThreads, 1}});
+  return all;
+}
 
 // An average over whole, large planes is a bias gradient with a channel for each plane.
 std::vector<Candidate> plane_averages(const Problem& p, Gpu& gpu) {
@@ -205,7 +241,8 @@ std::vector<Candidate> plane_averages(const Problem& p, Gpu& gpu) {
   sums.scaling = {p.scaling.alpha / static_cast<double>(cells), p.scaling.beta};
   if (!flattened(sums, Format::channels_first)) return {};
   return {{"sums", [sums, &gpu] {
-             const auto step = std::make_shared<ChannelStep>(sums, gpu, 4);
+             const auto step = std::make_shared<ChannelStep>(
+                 sums, gpu, divisions(sums, gpu.multiprocessors())[0]);
              return make_step("cuda (tuned avgpool, sums)", step->workspace(),
                               [step](const Pointers& data, char* workspace, Stream stream) {
                                 Pointers renamed{};
@@ -226,10 +263,13 @@ std::vector<Candidate> channel_candidates(const Problem& p, Gpu& gpu) {
   if (!flat) flat = flattened(p, Format::channels_first);
   if (!flat) return {};
   std::vector<Candidate> candidates;
-  for (const int waves : {4, 2, 8}) {
-    candidates.emplace_back(cat(waves, " waves"), [flat = *flat, waves, &gpu] {
-      return std::make_shared<ChannelStep>(flat, gpu, waves);
-    });
+  for (const Division& division : divisions(*flat, gpu.multiprocessors())) {
+    candidates.emplace_back(division.waves > 0
+                                ? cat(division.waves, " waves", division.hints)
+                                : cat("whole by ", division.threads, "h", division.hints),
+                            [flat = *flat, division, &gpu] {
+                              return std::make_shared<ChannelStep>(flat, gpu, division);
+                            });
   }
   return candidates;
 }

@@ -1,6 +1,5 @@
 // The entry points of batch norm, bias and ReLU.
-#include "engines/tuned/channel_map.cuh"
-#include "engines/tuned/channel_sums.cuh"
+#include "engines/tuned/channel_conclusion.cuh"
 
 namespace dnnshim::impl::tuned {
 
@@ -15,8 +14,15 @@ namespace dnnshim::impl::tuned {
   DNNSHIM_BOTH_WAYS(sum4, T, 2, ChannelSums<T, 4>)
 DNNSHIM_EACH_TYPE(DNNSHIM_CHANNEL_KERNELS)
 
-DNNSHIM_KERNEL(conclude1, (kBlockThreads), ConclusionArgs, conclude<BiasGradient, kY>)
-DNNSHIM_KERNEL(conclude2, (kBlockThreads), ConclusionArgs, conclude<BatchNormTraining, kX>)
-DNNSHIM_KERNEL(conclude4, (kBlockThreads), ConclusionArgs, conclude<BatchNormGradient, kX>)
+#define DNNSHIM_WHOLE(sums, Kernel, blocks, T)                                            \
+  DNNSHIM_KERNEL(whole##sums##_planes_##T, (kMostChannelThreads, blocks), ConclusionArgs, \
+                 Conclusion<Kernel>::whole<T>)
+#define DNNSHIM_CONCLUSIONS(sums, Kernel, blocks)                                               \
+  DNNSHIM_KERNEL(conclude##sums, (kBlockThreads), ConclusionArgs, Conclusion<Kernel>::of_parts) \
+  DNNSHIM_WHOLE(sums, Kernel, blocks, f32)                                                      \
+  DNNSHIM_WHOLE(sums, Kernel, blocks, f16) DNNSHIM_WHOLE(sums, Kernel, blocks, bf16)
+DNNSHIM_CONCLUSIONS(1, BiasGradient, 2)
+DNNSHIM_CONCLUSIONS(2, BatchNormTraining, 2)
+DNNSHIM_CONCLUSIONS(4, BatchNormGradient, 1)
 
 }  // namespace dnnshim::impl::tuned

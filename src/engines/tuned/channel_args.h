@@ -17,6 +17,7 @@ constexpr int kVectorBytes = 16;
 constexpr int kVectorsAtOnce = 4;  // the loads that a thread keeps in flight, per tensor
 constexpr int kWidestMap = 32;     // in vectors
 constexpr int kWidestSum = 16;
+constexpr int kMostChannelThreads = 512;
 
 // out = (x - centre) * gain + offset + dy * dy_gain
 struct alignas(16) Coefficients {
@@ -48,18 +49,18 @@ struct ChannelArgs {
   Divisor plane_slots;
   int slots;
 
+  int hints;
   float alpha, beta, eps;
   float floor;  // 0 for a ReLU, or else -inf
 };
 
-// For the kernel that turns partial sums into statistics, by the plain kernels' formulas.
+// For the kernels that turn sums into statistics, by the plain kernels' formulas.
 struct ConclusionArgs {
+  ChannelArgs channel;
   KernelArgs plain;
-  Coefficients* stored;
-  const double* partials;
-  int64_t tail;  // the first element that no vector holds
   int folds;     // the periods of the channels in a row
   int entries;   // the partial sums that one channel has in each
+  int64_t tail;  // the first element that no vector holds
 };
 
 }  // namespace dnnshim::impl::tuned

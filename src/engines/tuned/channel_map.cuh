@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engines/tuned/channel_args.h"
-#include "engines/tuned/lanes.cuh"
+#include "engines/tuned/global_memory.cuh"
 
 namespace dnnshim::impl::tuned {
 
@@ -17,18 +17,19 @@ struct ChannelMap {
     // Adding -0 keeps the sign of a zero.
     Coefficients k{0, a.alpha, -0.0F, 0};
     if (a.var != nullptr) {
-      k.centre = __ldg(a.mean + c);
-      k.gain *= (a.scale != nullptr ? __ldg(a.scale + c) : 1) * rsqrtf(__ldg(a.var + c) + a.eps);
-      if (a.shift != nullptr) k.offset = a.alpha * __ldg(a.shift + c);
+      k.centre = a.mean[c];
+      k.gain *= (a.scale != nullptr ? a.scale[c] : 1) * rsqrtf(a.var[c] + a.eps);
+      if (a.shift != nullptr) k.offset = a.alpha * a.shift[c];
     } else if (a.bias != nullptr) {
       k.offset = a.alpha * widen(static_cast<const T*>(a.bias)[c]);
     }
     return k;
   }
 
+  // Writes the lanes from `first` up to `last`.
   template <int kCount, class Lookup>
   static DNNSHIM_SHARED void apply(const ChannelArgs& a, int64_t at, const Pack<T, kCount>& x,
-                                   const Pack<T, kCount>& dy, const Lookup& of_lane) {
+                                   const Pack<T, kCount>& dy, const Lookup& of_lane, int first = 0, int last = kCount) {
     T* const out = static_cast<T*>(a.out) + at;
     Floats<kCount> values = x.floats();
     DNNSHIM_UNROLL
@@ -44,7 +45,11 @@ struct ChannelMap {
     }
     DNNSHIM_UNROLL
     for (int i = 0; i < kCount && !kGradient; ++i) values[i] = strict_max(values[i], a.floor);
-    Pack<T, kCount>::of(values).put(out);
+    if (last - first == kCount) return CacheHint((a.hints & 2) != 0).store(out, Pack<T, kCount>::of(values));
+    DNNSHIM_UNROLL
+    for (int i = 0; i < kCount; ++i) {
+      store_if(i >= first && i < last, reinterpret_cast<char*>(out + i), Pack<T, 1>::of({values[i]}));
+    }
   }
 
   // Loads all of them before it stores any: the output may be an input.
@@ -57,8 +62,9 @@ struct ChannelMap {
     for (int i = 0; i < kVectorsAtOnce; ++i) {
       const int64_t at = (first + i * step) * kLanes;
       const bool mine = first + i * step < a.vectors;
-      x[i] = mine ? Vector::at(static_cast<const T*>(a.x) + at) : Vector{};
-      dy[i] = mine && kGradient ? Vector::at(static_cast<const T*>(a.dy) + at) : Vector{};
+      const CacheHint hint((a.hints & 1) != 0);
+      x[i] = hint.load<T, kLanes>(mine, static_cast<const T*>(a.x) + at);
+      dy[i] = kGradient ? hint.load<T, kLanes>(mine, static_cast<const T*>(a.dy) + at) : Vector{};
     }
     DNNSHIM_UNROLL
     for (int i = 0; i < kVectorsAtOnce; ++i) {

@@ -5,10 +5,8 @@
 // value, and in a fixed order.
 #pragma once
 
-#include "engines/plain/batchnorm_kernels.h"
-#include "engines/plain/pointwise_kernels.h"
 #include "engines/tuned/channel_args.h"
-#include "engines/tuned/lanes.cuh"
+#include "engines/tuned/global_memory.cuh"
 
 namespace dnnshim::impl::tuned {
 
@@ -32,6 +30,23 @@ struct ShortSums {
   }
 };
 
+// Thread 0 gets the totals.
+template <int kSums>
+DNNSHIM_SHARED void add_across_block(Sums& sums) {
+  __shared__ double shared[kSums][kMostChannelThreads / 32];
+  DNNSHIM_UNROLL
+  for (int s = 0; s < kSums; ++s) {
+    sums.of[s] = add_across_warp(sums.of[s]);
+    if (thread_index() % 32 == 0) shared[s][thread_index() / 32] = sums.of[s];
+  }
+  __syncthreads();
+  DNNSHIM_ROLLED
+  for (int warp = 1; thread_index() == 0 && warp < block_size() / 32; ++warp) {
+    DNNSHIM_UNROLL
+    for (int s = 0; s < kSums; ++s) sums.of[s] += shared[s][warp];
+  }
+}
+
 template <class T, int kSums>
 struct ChannelSums {
   static constexpr int kLanes = kVectorBytes / sizeof(T);
@@ -40,11 +55,11 @@ struct ChannelSums {
   struct Pair {
     Vector x, dy;
   };
-  static DNNSHIM_SHARED Pair fetch(const ChannelArgs& a, int64_t vector, bool mine) {
+  static DNNSHIM_SHARED Pair fetch(const ChannelArgs& a, int64_t vector, bool mine, CacheHint hint) {
     const auto from = [&](const void* data) {
-      return Vector::at(static_cast<const T*>(data) + vector * kLanes);
+      return hint.load<T, kLanes>(mine, static_cast<const T*>(data) + vector * kLanes);
     };
-    return {mine ? from(a.x) : Vector{}, mine && kSums == 4 ? from(a.dy) : Vector{}};
+    return {from(a.x), kSums == 4 ? from(a.dy) : Vector{}};
   }
   static DNNSHIM_SHARED float element(const ChannelArgs& a, int64_t at) {
     return kSums > 1 ? widen(static_cast<const T*>(a.x)[at]) : 0;
@@ -65,9 +80,8 @@ struct ChannelSums {
     return {vector, most(first, 0), exists ? least(first + a.inner.value, int{kLanes}) : 0};
   }
 
-  static DNNSHIM_SHARED void planes(const ChannelArgs& a) {
-    int part = block_index();
-    const int channel = a.channels.peel(part);
+  // Thread 0 gets the block's totals.
+  static DNNSHIM_SHARED Sums over_planes(const ChannelArgs& a, int channel, int part) {
     int index = part * a.steps * kVectorsAtOnce * block_size() + thread_index();
     const double origin = element(a, int64_t{channel} * a.inner.value);
     ShortSums<kSums> sums;
@@ -82,7 +96,7 @@ struct ChannelSums {
       DNNSHIM_UNROLL
       for (int i = 0; i < kVectorsAtOnce; ++i, index += block_size()) {
         slots[i] = slot_at(a, channel, index);
-        pairs[i] = fetch(a, slots[i].vector, slots[i].first < slots[i].last);
+        pairs[i] = fetch(a, slots[i].vector, slots[i].first < slots[i].last, CacheHint(false));
       }
       DNNSHIM_UNROLL
       for (int i = 0; i < kVectorsAtOnce; ++i) {
@@ -96,21 +110,27 @@ struct ChannelSums {
       }
     }
 
-    __shared__ double shared[kSums][kBlockThreads / 32];
+    Sums totals{origin, {}};
     DNNSHIM_UNROLL
-    for (int s = 0; s < kSums; ++s) {
-      const double total = add_across_warp(sums.about(origin, count, s));
-      if (thread_index() % 32 == 0) shared[s][thread_index() / 32] = total;
+    for (int s = 0; s < kSums; ++s) totals.of[s] = sums.about(origin, count, s);
+    add_across_block<kSums>(totals);
+    return totals;
+  }
+
+  static DNNSHIM_SHARED void planes(const ChannelArgs& a) {
+    admit_next_kernel();
+    int part = block_index();
+    const int channel = a.channels.peel(part);
+    const Sums totals = over_planes(a, channel, part);
+    DNNSHIM_UNROLL
+    for (int s = 0; s < kSums && thread_index() == 0; ++s) {
+      a.partials[(int64_t{channel} * a.parts + part) * kSums + s] = totals.of[s];
     }
-    __syncthreads();
-    if (thread_index() >= kSums) return;
-    double total = 0;
-    for (int warp = 0; warp < block_size() / 32; ++warp) total += shared[thread_index()][warp];
-    a.partials[(int64_t{channel} * a.parts + part) * kSums + thread_index()] = total;
   }
 
   // The parts take rows in turn, so that all of them finish at the tensor's end.
   static DNNSHIM_SHARED void columns(const ChannelArgs& a) {
+    admit_next_kernel();
     __shared__ float origins[kWidestSum * kLanes];
     __shared__ double shared[kLanes][kBlockThreads + 2];
     int part = block_index();
@@ -132,7 +152,7 @@ struct ChannelSums {
       Pair pairs[kVectorsAtOnce];
       DNNSHIM_UNROLL
       for (int i = 0; i < kVectorsAtOnce; ++i) {
-        pairs[i] = fetch(a, vector + i * step, vector + i * step < a.vectors);
+        pairs[i] = fetch(a, vector + i * step, vector + i * step < a.vectors, CacheHint(false));
       }
       DNNSHIM_UNROLL
       for (int i = 0; i < kVectorsAtOnce; ++i) {
@@ -166,48 +186,5 @@ struct ChannelSums {
     }
   }
 };
-
-// A warp for each channel.
-template <class Kernel, Slot kSummed>
-DNNSHIM_SHARED void conclude(const ConclusionArgs& args) {
-  constexpr int kSums = Kernel::kSums;
-  const KernelArgs& a = args.plain;
-  const Index c{0, block_index() * (block_size() / 32) + thread_index() / 32, 0, 0, 0};
-  if (c.c >= a.outer.c) return;
-  const int lane = thread_index() % 32;
-  Sums sums{kSums > 1 ? a.t[kSummed].get<double>(c) : 0, {}};
-  const double scale = a.t[kScale].get_or(c, 1.0);
-  const double shift = a.t[kShift].get_or(c, 0.0);
-  for (int fold = 0; fold < args.folds; ++fold) {
-    const double* const partials = args.partials + (fold * a.outer.c + c.c) * args.entries * kSums;
-    for (int first = lane; first < args.entries; first += 32 * kVectorsAtOnce) {
-      DNNSHIM_UNROLL
-      for (int i = 0; i < kVectorsAtOnce * kSums; ++i) {
-        const int entry = first + i / kSums * 32;
-        sums.of[i % kSums] += entry < args.entries ? partials[entry * kSums + i % kSums] : 0;
-      }
-    }
-  }
-  const int64_t at = args.tail + lane;
-  const double n = static_cast<double>(a.inner.n * a.inner.w);
-  if (at < a.inner.n * a.outer.c * a.inner.w && at / a.inner.w % a.outer.c == c.c) {
-    Kernel::add(a, c, Index{at / a.inner.w / a.outer.c, 0, 0, 0, at % a.inner.w}, sums);
-  }
-  DNNSHIM_UNROLL
-  for (int s = 0; s < kSums; ++s) sums.of[s] = add_across_warp(sums.of[s]);
-  if (lane != 0) return;
-
-  const Sums result = Kernel::conclude(a, c, sums);
-  Kernel::publish(a, c, result);
-  if (kSums == 1) return;
-  const double gain = a.alpha * scale * result.of[0];
-  const double slope = kSums == 2 ? gain : -gain * result.of[0] * result.of[3] / n;
-  const double offset = kSums == 2 ? a.alpha * shift : -gain * result.of[2] / n;
-  // The offset takes over what the mean loses by being rounded.
-  const auto centre = static_cast<float>(result.pivot);
-  args.stored[c.c] = {centre, static_cast<float>(slope),
-                      static_cast<float>(offset + (centre - result.pivot) * slope),
-                      static_cast<float>(gain)};
-}
 
 }  // namespace dnnshim::impl::tuned

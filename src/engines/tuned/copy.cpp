@@ -36,12 +36,11 @@ std::vector<Run> merged_axes(const Layout& from, const Layout& to) {
 
 // Whether whole, aligned vectors lie along that axis of the tensor.
 bool has_vectors(const Layout& tensor, const std::vector<Run>& axes, int64_t Run::*stride,
-                 size_t along) {
+                 size_t along, int lanes) {
   for (size_t i = 0; i < axes.size(); ++i) {
-    if (i == along ? axes[i].*stride != 1 : axes[i].*stride % kCopyLanes != 0) return false;
+    if (i == along ? axes[i].*stride != 1 : axes[i].*stride % lanes != 0) return false;
   }
-  return axes[along].extent % kCopyLanes == 0 &&
-         tensor.alignment >= kCopyLanes * size_of(tensor.type);
+  return axes[along].extent % lanes == 0 && tensor.alignment >= lanes * size_of(tensor.type);
 }
 
 StepPtr build(const Problem& p, Gpu& gpu) {
@@ -54,8 +53,11 @@ StepPtr build(const Problem& p, Gpu& gpu) {
   });
   const bool transposes = other != axes.end() && axes[0].to == 1 && axes[0].extent >= kLeastSide;
   if (transposes) std::rotate(axes.begin() + 1, other, other + 1);
-  const bool wide =
-      has_vectors(to, axes, &Run::to, 0) && has_vectors(from, axes, &Run::from, transposes ? 1 : 0);
+  int lanes = 4;
+  while (lanes > 1 && !(has_vectors(to, axes, &Run::to, 0, lanes) &&
+                        has_vectors(from, axes, &Run::from, transposes ? 1 : 0, lanes))) {
+    lanes /= 2;
+  }
 
   CopyArgs args{};
   const auto group = [](Run& axis, int64_t size) {
@@ -68,8 +70,8 @@ StepPtr build(const Problem& p, Gpu& gpu) {
     args.to_pitch = axes[1].to;
     group(axes[0], kTile);
     group(axes[1], kTile);
-  } else if (wide) {
-    group(axes[0], kCopyLanes);
+  } else {
+    group(axes[0], lanes);
   }
   constexpr int kPerBlock = kCopiesAtOnce * kBlockThreads;
   int64_t count = 1;
@@ -82,9 +84,9 @@ StepPtr build(const Problem& p, Gpu& gpu) {
   args.beta = static_cast<float>(p.scaling.beta);
 
   const char* const way = transposes ? "transpose" : "rows";
-  const Launch launch{gpu.kernel(Family::copy, cat(way, wide ? "_wide_" : "_narrow_",
-                                                   name_of(from.type), "_", name_of(to.type))),
-                      transposes ? count : ceil_div(count, kPerBlock), kBlockThreads};
+  const Launch launch = gpu.prepare(
+      Family::copy, cat(way, "_", lanes, "_", name_of(from.type), "_", name_of(to.type)),
+      {nullptr, transposes ? count : ceil_div(count, kPerBlock), kBlockThreads});
   return make_step(cat("cuda (tuned ", name_of(p.op), ", ", way, ")"), 0,
                    [=, fills = p.op == Op::fill, &gpu](const Pointers& data, char*, Stream stream) {
                      CopyArgs bound = args;

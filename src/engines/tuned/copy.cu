@@ -90,11 +90,13 @@ struct Repack {
   }
 };
 
-#define DNNSHIM_WAY(way, From, To)                                                                \
-  DNNSHIM_KERNEL(way##_narrow_##From##_##To, (kBlockThreads), CopyArgs, Repack<From, To, 1>::way) \
-  DNNSHIM_KERNEL(way##_wide_##From##_##To, (kBlockThreads), CopyArgs,                             \
-                 Repack<From, To, kCopyLanes>::way)
-#define DNNSHIM_COPY(From, To) DNNSHIM_WAY(rows, From, To) DNNSHIM_WAY(transpose, From, To)
+#define DNNSHIM_WAY(way, lanes, From, To)                                  \
+  DNNSHIM_KERNEL(way##_##lanes##_##From##_##To, (kBlockThreads), CopyArgs, \
+                 Repack<From, To, lanes>::way)
+#define DNNSHIM_WAYS(lanes, From, To) \
+  DNNSHIM_WAY(rows, lanes, From, To) DNNSHIM_WAY(transpose, lanes, From, To)
+#define DNNSHIM_COPY(From, To) \
+  DNNSHIM_WAYS(1, From, To) DNNSHIM_WAYS(2, From, To) DNNSHIM_WAYS(4, From, To)
 #define DNNSHIM_HALF_COPIES(T) DNNSHIM_COPY(T, T) DNNSHIM_COPY(T, f32) DNNSHIM_COPY(f32, T)
 DNNSHIM_COPY(f32, f32)
 DNNSHIM_HALF_COPIES(f16)

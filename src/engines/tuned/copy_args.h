@@ -6,7 +6,6 @@
 
 namespace dnnshim::impl::tuned {
 
-constexpr int kCopyLanes = 4;  // in the wide kernels
 constexpr int kCopiesAtOnce = 4;
 constexpr int kTile = 64;
 

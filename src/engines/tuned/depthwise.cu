@@ -12,11 +12,13 @@ struct Weights {
   DNNSHIM_SHARED Weights(const StencilArgs& a, int channel) {
     DNNSHIM_UNROLL
     for (int lane = 0; lane < Data::kLanes; ++lane) {
-      const T* const filter = static_cast<const T*>(a.filter) + (channel + lane) * a.filter_c;
+      char* const filter = settled(static_cast<T*>(a.filter) + (channel + lane) * a.filter_c);
       DNNSHIM_UNROLL
       for (int i = 0; i < kWindow * kWindow; ++i) {
-        tap[i / kWindow][i % kWindow][lane] =
-            widen(filter[i / kWindow * a.filter_h + i % kWindow * a.filter_w]);
+        const int offset = i / kWindow * a.filter_h + i % kWindow * a.filter_w;
+        Pack<T, 1> weight{};
+        load_if(true, advanced(filter, offset, sizeof(T)), weight);
+        tap[i / kWindow][i % kWindow][lane] = weight.floats()[0];
       }
       const T* const biases = static_cast<const T*>(a.bias);
       bias[lane] = biases != nullptr ? widen(biases[(channel + lane) * a.bias_c]) : 0;
@@ -26,10 +28,10 @@ struct Weights {
 
 template <int kWindow, int kStride, class Data>
 struct Filter {
-  static constexpr bool kHasSecond = false;
+  static constexpr Stencil kStencil = Stencil::filter;
   static DNNSHIM_SHARED void run(const StencilArgs& a, const Job& job, const Data& x, const Data&,
                                  const Data& y) {
-    using Shape = Strip<Stencil::filter, kWindow, kStride, Data>;
+    using Shape = Strip<kStencil, kWindow, kStride, Data>;
     const Weights<kWindow, Data> weights(a, job.channel);
     const int left = Shape::first_input(a, job);
     const auto read = [&](auto& cells, int row) { x.read(cells, 0, row, left); };
@@ -53,10 +55,10 @@ struct Filter {
 
 template <int kWindow, int kStride, class Data>
 struct DataGradient {
-  static constexpr bool kHasSecond = false;
+  static constexpr Stencil kStencil = Stencil::filter_dx;
   static DNNSHIM_SHARED void run(const StencilArgs& a, const Job& job, const Data& dy, const Data&,
                                  const Data& dx) {
-    using Shape = Strip<Stencil::filter_dx, kWindow, kStride, Data>;
+    using Shape = Strip<kStencil, kWindow, kStride, Data>;
     const Weights<kWindow, Data> weights(a, job.channel);
     const int left = Shape::first_window(a, job);
     Shape::backwards(
@@ -118,8 +120,9 @@ struct FilterGradient {
 
 template <int kWindow, int kStride, class T, int kLanes>
 DNNSHIM_SHARED void direct_filter_gradient(const StencilArgs& a) {
-  DirectBlock<T, kLanes> block(a);
-  FilterGradient<kWindow, kStride, Volume<T, kLanes, false>> gradient;
+  admit_next_kernel();
+  DirectBlock<T, kLanes, false> block(a);
+  FilterGradient<kWindow, kStride, Volume<T, kLanes, false, false>> gradient;
   DNNSHIM_ROLLED
   for (; block.works && block.sample < a.samples; block.sample += a.sample_step) {
     gradient.add(a, block.job, block.view(a.source), block.view(a.second));
@@ -131,17 +134,16 @@ DNNSHIM_SHARED void direct_filter_gradient(const StencilArgs& a) {
 
 template <int kWindow, int kStride, class T>
 DNNSHIM_SHARED void staged_filter_gradient(const StencilArgs& a) {
-  using Block = StagedBlock<T>;
+  admit_next_kernel();
+  using Block = StagedBlock<T, false>;
   Block block(a);
   const int64_t part = int64_t{block.sample} * a.bands.value + block.band;
   FilterGradient<kWindow, kStride, typename Block::Data> gradient;
   DNNSHIM_ROLLED
   for (; block.sample < a.samples; block.sample += a.sample_step) {
-    const auto x = block.stretch(a.source);
-    const auto dy = block.stretch(a.second);
     __syncthreads();
-    Block::template move<true>(x);
-    Block::template move<true>(dy);
+    const auto x = block.fetch(a.source);
+    const auto dy = block.fetch(a.second);
     finish_copies();
     if (block.works) gradient.add(a, block.job, block.view(a.source, x), block.view(a.second, dy));
   }
@@ -172,19 +174,19 @@ DNNSHIM_SHARED void add_filter_parts(const FilterSumArgs& a) {
   a.filter.put(Index{weight, 0, 0, down, across}, total, a.alpha, a.beta);
 }
 
-#define DNNSHIM_SINGLE_DW(K, S, T)                                                    \
-  DNNSHIM_STENCIL_KERNEL(filter_dw, K, S, staged, T, staged_filter_gradient<K, S, T>) \
-  DNNSHIM_STENCIL_KERNEL(filter_dw, K, S, direct, T, direct_filter_gradient<K, S, T, 1>)
-#define DNNSHIM_PAIRED(S, T)                      \
-  DNNSHIM_PAIRED_STENCIL(3, S, filter, Filter, T) \
-  DNNSHIM_STENCIL_KERNEL(filter_dw, 3, S, paired, T, direct_filter_gradient<3, S, T, 2>)
+#define DNNSHIM_SINGLE_DW(K, S, D, T)                                                    \
+  DNNSHIM_STENCIL_KERNEL(filter_dw, K, S, D, staged, T, staged_filter_gradient<K, S, T>) \
+  DNNSHIM_STENCIL_KERNEL(filter_dw, K, S, D, direct, T, direct_filter_gradient<K, S, T, 1>)
+#define DNNSHIM_PAIRED(S, T)                         \
+  DNNSHIM_PAIRED_STENCIL(3, S, 2, filter, Filter, T) \
+  DNNSHIM_STENCIL_KERNEL(filter_dw, 3, S, 2, paired, T, direct_filter_gradient<3, S, T, 2>)
 #define DNNSHIM_DEPTHWISE_KERNELS(T)                                           \
   DNNSHIM_FILTERS(DNNSHIM_SINGLE_STENCILS, filter, Filter, T)                  \
   DNNSHIM_STRIDED_FILTERS(DNNSHIM_SINGLE_STENCILS, filter_dx, DataGradient, T) \
   DNNSHIM_FILTERS(DNNSHIM_SINGLE_DW, T)                                        \
   DNNSHIM_PAIRED(1, T)                                                         \
   DNNSHIM_PAIRED(2, T)                                                         \
-  DNNSHIM_PAIRED_STENCIL(3, 2, filter_dx, DataGradient, T)
+  DNNSHIM_PAIRED_STENCIL(3, 2, 2, filter_dx, DataGradient, T)
 DNNSHIM_EACH_TYPE(DNNSHIM_DEPTHWISE_KERNELS)
 
 DNNSHIM_KERNEL(filter_sum, (kBlockThreads), FilterSumArgs, add_filter_parts)

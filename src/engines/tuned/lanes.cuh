@@ -16,8 +16,11 @@
 #define DNNSHIM_UNROLL _Pragma("unroll")
 #define DNNSHIM_ROLLED _Pragma("unroll 1")
 // The host finds a kernel by its name, which ends with the type's.
-#define DNNSHIM_KERNEL(name, bounds, Args, ...) \
-  extern "C" __global__ void __launch_bounds__ bounds name(const Args a) { __VA_ARGS__(a); }
+#define DNNSHIM_KERNEL(name, bounds, Args, ...)                            \
+  extern "C" __global__ void __launch_bounds__ bounds name(const Args a) { \
+    wait_for_kernel_before();                                              \
+    __VA_ARGS__(a);                                                        \
+  }
 #else
 #define DNNSHIM_UNROLL
 #define DNNSHIM_ROLLED
@@ -34,6 +37,20 @@ struct f16 {
 struct bf16 {
   uint16_t bits;
 };
+
+// From sm_90 on, a kernel is launched while the one before it finishes, and waits for it here. The
+// read-only loads are not used anywhere, since the compiler may move them in front of this.
+DNNSHIM_SHARED void wait_for_kernel_before() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+// Only for a kernel that one of ours follows.
+DNNSHIM_SHARED void admit_next_kernel() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
 
 DNNSHIM_SHARED int thread_index() { return static_cast<int>(threadIdx.x); }
 DNNSHIM_SHARED int block_index() { return static_cast<int>(blockIdx.x); }

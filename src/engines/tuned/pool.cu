@@ -66,11 +66,13 @@ DNNSHIM_SHARED void pool(const StencilArgs& a, const Job& job, const Data& x, co
   using Shape = Strip<kMaximum ? Stencil::maximum : Stencil::average, kWindow, kStride, Data>;
   const int left = Shape::first_input(a, job);
   const int front = a.d.cell(job.slice, 0);
-  const Span slices{most(front, 0), least(front + a.d.window, a.d.input)};
+  const Span slices =
+      Data::kDeep ? Span{most(front, 0), least(front + a.d.window, a.d.input)} : Span{0, 1};
+  const float deep = Data::kDeep ? counted(a, a.d, job.slice) : 1;
   float counts[Shape::kUnits];
   DNNSHIM_UNROLL
   for (int u = 0; u < Shape::kUnits; ++u) {
-    counts[u] = counted(a, a.d, job.slice) * counted_from<kWindow>(left + u * kStride, a.counted_w);
+    counts[u] = deep * counted_from<kWindow>(left + u * kStride, a.counted_w);
   }
   const auto read = [&](auto& cells, int row) {
     over_slices<kMaximum>(cells, slices, [&](auto& some, int slice) {
@@ -95,7 +97,7 @@ DNNSHIM_SHARED void pool(const StencilArgs& a, const Job& job, const Data& x, co
 
 template <int kWindow, int kStride, class Data>
 struct Average {
-  static constexpr bool kHasSecond = false;
+  static constexpr Stencil kStencil = Stencil::average;
   static DNNSHIM_SHARED void run(const StencilArgs& a, const Job& job, const Data& x, const Data&,
                                  const Data& y) {
     if constexpr (kWindow == 0) {
@@ -108,7 +110,7 @@ struct Average {
 
 template <int kWindow, int kStride, class Data>
 struct Maximum {
-  static constexpr bool kHasSecond = false;
+  static constexpr Stencil kStencil = Stencil::maximum;
   static DNNSHIM_SHARED void run(const StencilArgs& a, const Job& job, const Data& x, const Data&,
                                  const Data& y) {
     if constexpr (kWindow == 0) {
@@ -121,19 +123,19 @@ struct Maximum {
 
 template <int kWindow, int kStride, class Data>
 struct AverageGradient {
-  static constexpr bool kHasSecond = false;
+  static constexpr Stencil kStencil = Stencil::average_dx;
   static DNNSHIM_SHARED void run(const StencilArgs& a, const Job& job, const Data& dy,
                                  const Data& x, const Data& dx) {
     if constexpr (kWindow == 0) {
       pool_any_dx<false>(a, job, dy, x, dx);
     } else {
-      using Shape = Strip<Stencil::average_dx, kWindow, kStride, Data>;
+      using Shape = Strip<kStencil, kWindow, kStride, Data>;
       const int left = Shape::first_window(a, job);
-      const Span slices = a.d.outputs_over(job.slice);
+      const Span slices = Data::kDeep ? a.d.outputs_over(job.slice) : Span{0, 1};
       const auto read = [&](auto& cells, int row) {
         over_slices<false>(cells, slices, [&](auto& some, int slice) {
           dy.read(some, slice, row, left);
-          share_out(a, some, counted(a, a.d, slice), row, left);
+          share_out(a, some, Data::kDeep ? counted(a, a.d, slice) : 1, row, left);
         });
       };
       Shape::backwards(a, job, dx, nullptr, read, [](float share, int, int, int) { return share; });
@@ -161,7 +163,7 @@ struct AverageGradient {
 
 template <int kWindow, int kStride, class Data>
 struct MaximumGradient {
-  static constexpr bool kHasSecond = true;
+  static constexpr Stencil kStencil = Stencil::maximum_dx;
   static DNNSHIM_SHARED void run(const StencilArgs& a, const Job& job, const Data& dy,
                                  const Data& x, const Data& dx) {
     if constexpr (kWindow == 0) {
@@ -175,14 +177,14 @@ struct MaximumGradient {
   // registers.
   static DNNSHIM_SHARED void scatter(const StencilArgs& a, const Job& job, const Data& dy,
                                      const Data& x, const Data& dx) {
-    using Shape = Strip<Stencil::maximum_dx, kWindow, kStride, Data>;
+    using Shape = Strip<kStencil, kWindow, kStride, Data>;
     using Cell = typename Data::Cell;
     constexpr int kWindows = Shape::kEarlier + Shape::kUnits;
     constexpr int kInputs = (kWindows - 1) * kStride + kWindow;
     const int first_window = Shape::first_window(a, job);
     const int left = first_window * kStride - a.w.pad_before;
-    const Span readers = a.d.outputs_over(job.slice);
-    const bool flat = a.d.window == 1 && readers.size() == 1;
+    const Span readers = Data::kDeep ? a.d.outputs_over(job.slice) : Span{0, 1};
+    constexpr bool kFlat = !Data::kDeep;
     Cell waiting[kWindow][Shape::kCells] = {};
     Cell gradients[1][kWindows] = {};
 
@@ -216,15 +218,15 @@ struct MaximumGradient {
     const auto read = [&](auto& cells, int row) { x.read(cells, job.slice, row, left, true); };
     const auto visit = [&](int unit, const auto& rows) {
       const int oh = unit + a.origin_h;
-      if (flat) dy.read(gradients, readers.first, oh, first_window);
+      if (kFlat) dy.read(gradients, readers.first, oh, first_window);
       Cell peaks[kWindows];
-      bool simple = flat;
+      bool simple = kFlat;
       DNNSHIM_UNROLL
       for (int i = 0; i < kWindows * Data::kLanes; ++i) {
         const int window = i / Data::kLanes;
         const float peak = over_window<true, kWindow>(rows, window * kStride, i % Data::kLanes);
         peaks[window][i % Data::kLanes] = peak;
-        simple &= peak > minus_infinity() || !dy.has(oh, first_window + window);
+        simple &= (peak > minus_infinity()) | !dy.has(oh, first_window + window);
       }
       if (simple) {
         DNNSHIM_UNROLL

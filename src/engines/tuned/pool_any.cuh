@@ -27,7 +27,7 @@ struct Winner {
 template <class Data>
 DNNSHIM_SHARED Winner winner_of(const StencilArgs& a, const Data& x, int od, int oh, int ow,
                                 int lane) {
-  const Span ds = a.d.taps(od);
+  const Span ds = Data::kDeep ? a.d.taps(od) : Span{0, 1};
   const Span hs = a.h.taps(oh);
   const Span ws = a.w.taps(ow);
   Winner best{minus_infinity(), -1, 0, 0};
@@ -37,7 +37,7 @@ DNNSHIM_SHARED Winner winner_of(const StencilArgs& a, const Data& x, int od, int
     for (int h = hs.first; h < hs.last; ++h) {
       DNNSHIM_ROLLED
       for (int w = ws.first; w < ws.last; ++w) {
-        Winner cell{0, a.d.cell(od, d), a.h.cell(oh, h), a.w.cell(ow, w)};
+        Winner cell{0, Data::kDeep ? a.d.cell(od, d) : 0, a.h.cell(oh, h), a.w.cell(ow, w)};
         cell.value = widen(x.at(cell.slice, cell.row, cell.column)[lane]);
         const bool is_nan = cell.value != cell.value;
         if (is_nan ? !a.skip_nan : cell.value > best.value || best.slice < 0) best = cell;
@@ -63,8 +63,9 @@ DNNSHIM_SHARED void pool_any(const StencilArgs& a, const Job& job, const Data& x
         for (int first = ws.first; first < ws.last; first += kAtOnce) {
           DNNSHIM_UNROLL
           for (int w = first; w < first + kAtOnce; ++w) {
-            const auto cell = x.get_or_blank(a.d.cell(job.slice, d), a.h.cell(oh, h),
-                                             a.w.cell(job.strip, w), w < ws.last, kMaximum);
+            char* const address =
+                x.row_start(a.d.cell(job.slice, d), a.h.cell(oh, h), a.w.cell(job.strip, least(w, ws.last - 1)));
+            const auto cell = x.get_or_blank(address, w < ws.last, kMaximum);
             DNNSHIM_UNROLL
             for (int lane = 0; lane < Data::kLanes; ++lane) {
               float& total = result[0][lane];

@@ -1,8 +1,7 @@
-// A thread's view of one channel, or of two neighbouring ones, and the window that slides down it.
+// The window that slides down a thread's strip.
 #pragma once
 
-#include "engines/tuned/lanes.cuh"
-#include "engines/tuned/stencil_args.h"
+#include "engines/tuned/volume.cuh"
 
 namespace dnnshim::impl::tuned {
 
@@ -10,74 +9,6 @@ struct Job {
   int channel, slice;
   int first, last;  // units down
   int strip;
-};
-
-template <class T, int kChannels, bool kInShared>
-struct Volume {
-  using Element = T;
-  static constexpr int kLanes = kChannels;
-  static constexpr bool kStaged = kInShared;
-  using Cell = Floats<kLanes>;
-  using Packed = Pack<T, kLanes>;
-
-  T* base;
-  int origin;
-  const Tensor& t;
-
-  DNNSHIM_SHARED T* at(int slice, int row, int column) const {
-    return base + (origin + slice * t.d + row * t.h + (kStaged ? column : column * t.w));
-  }
-  DNNSHIM_SHARED bool has(int row, int column) const {
-    return within(row, t.rows) && within(column, t.columns);
-  }
-  DNNSHIM_SHARED Cell get(int slice, int row, int column) const {
-    return Packed::at(at(slice, row, column)).floats();
-  }
-  // 0, or -inf if `lowest`, where there is no cell.
-  DNNSHIM_SHARED Cell get_or_blank(int slice, int row, int column, bool exists,
-                                   bool lowest = false) const {
-    return (exists ? Packed::at(at(slice, row, column)) : Packed::blank(lowest)).floats();
-  }
-
-  template <int kRows, int kColumns>
-  DNNSHIM_SHARED void read(Cell (&cells)[kRows][kColumns], int slice, int row, int column,
-                           bool lowest = false) const {
-    DNNSHIM_UNROLL
-    for (int i = 0; i < kRows * kColumns; ++i) {
-      const int r = row + i / kColumns;
-      const int c = column + i % kColumns;
-      cells[i / kColumns][i % kColumns] = get_or_blank(slice, r, c, has(r, c), lowest);
-    }
-  }
-
-  // Scales the cells that exist and writes them. With a bias comes the activation.
-  template <int kColumns>
-  DNNSHIM_SHARED void write(const StencilArgs& a, Cell (&cells)[kColumns], int slice, int row,
-                            int column, const Cell* bias = nullptr) const {
-    if (!within(row, t.rows)) return;
-    DNNSHIM_UNROLL
-    for (int i = 0; i < kColumns * kLanes; ++i) {
-      float& value = cells[i / kLanes][i % kLanes];
-      value = bias != nullptr ? value * a.alpha + (*bias)[i % kLanes] : value * a.alpha;
-    }
-    if (a.beta != 0) {
-      DNNSHIM_UNROLL
-      for (int i = 0; i < kColumns; ++i) {
-        const Cell old = get_or_blank(slice, row, column + i, within(column + i, t.columns));
-        DNNSHIM_UNROLL
-        for (int lane = 0; lane < kLanes; ++lane) cells[i][lane] += a.beta * old[lane];
-      }
-    }
-    DNNSHIM_UNROLL
-    for (int i = 0; i < kColumns; ++i) {
-      DNNSHIM_UNROLL
-      for (int lane = 0; lane < kLanes && bias != nullptr; ++lane) {
-        cells[i][lane] = strict_max(cells[i][lane], a.floor);
-      }
-      const Packed packed = Packed::of(cells[i]);
-      if (within(column + i, t.columns)) packed.put(at(slice, row, column + i));
-    }
-  }
 };
 
 // Calls visit(unit, rows) for units [first, last), rounded up to kAtOnce, with the kWindow rows from

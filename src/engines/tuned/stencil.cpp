@@ -105,7 +105,8 @@ class Blocks {
       const int64_t cells =
           std::max<int64_t>(slices - 1, 0) * t->d + std::min<int64_t>(rows, t->rows) * t->h;
       t->shared_offset = static_cast<int>(std::min(bytes, kMostShared));
-      bytes += round_up(cells * size_of(s_.type), 16) + 16;
+      bytes += round_up(cells * size_of(s_.type), 16) + 32;
+      t->blank_offset = static_cast<int>(std::min(bytes, kMostShared)) - 16;
     }
     return bytes;
   }
@@ -150,8 +151,10 @@ class Blocks {
 StepPtr build(const Problem& p, const StencilProblem& s, const StencilArgs& unbound, Launch launch,
               int64_t parts, const char* way, Gpu& gpu) {
   const Family family = p.is_pool() ? Family::pool : Family::depthwise;
-  launch.kernel = gpu.kernel(family, cat(name_of(s.stencil), "_", s.window, "_", s.stride, "_", way,
-                                         "_", impl::name_of(s.type)));
+  launch = gpu.prepare(family,
+                       cat(name_of(s.stencil), "_", s.window, "_", s.stride, "_", s.axes, "d_", way,
+                           "_", impl::name_of(s.type)),
+                       launch);
   Launch sum;
   FilterSumArgs sum_args{};
   if (s.stencil == Stencil::filter_dw) {
@@ -162,8 +165,8 @@ StepPtr build(const Problem& p, const StencilProblem& s, const StencilArgs& unbo
                 Divisor::of(s.window),
                 p.scaling.alpha,
                 p.scaling.beta};
-    sum = {gpu.kernel(family, "filter_sum"), ceil_div(sum_args.weights, kWeightsPerBlock),
-           kBlockThreads};
+    sum = gpu.prepare(family, "filter_sum",
+                      {nullptr, ceil_div(sum_args.weights, kWeightsPerBlock), kBlockThreads});
   }
   const auto run = [=, &gpu](const Pointers& data, char* workspace, Stream stream) {
     const auto at = [&](Slot slot) { return slot == kSlotCount ? nullptr : data[slot]; };
@@ -190,8 +193,10 @@ StepPtr build(const Problem& p, const StencilProblem& s, const StencilArgs& unbo
 std::vector<Division> divisions(const StencilProblem& s) {
   std::vector<Division> all;
   if (s.window == 0) return {{true, 4, 256}, {true, 16, 256}, {false, 1, 256}, {false, 4, 256}};
-  for (const int run : {8, 4, 16, 32}) {
-    for (const int threads : {256, 128}) all.push_back({true, run, threads});
+  // About 100 bytes of the larger tensor for each staged thread.
+  const int usual = (is_half(s.type) ? 32 : 16) / s.stride;
+  for (const int run : {usual, usual / 2, usual * 2}) {
+    for (const int threads : {128, 64, 256}) all.push_back({true, run, threads});
   }
   for (const int run : {16, 8, 4, 32, 64}) {
     for (const int threads : {128, 256}) all.push_back({false, run, threads});

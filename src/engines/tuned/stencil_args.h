@@ -14,14 +14,16 @@
 
 namespace dnnshim::impl::tuned {
 
-// The windows that are compiled in, as extent and stride along both of the last two axes. For
-// pooling, 0 stands for any window. With stride 1, a convolution's dx is a forward pass.
-#define DNNSHIM_POOL_WINDOWS(X, ...) \
-  X(2, 2, __VA_ARGS__) X(3, 2, __VA_ARGS__) X(3, 1, __VA_ARGS__) X(0, 0, __VA_ARGS__)
-#define DNNSHIM_STRIDED_FILTERS(X, ...) X(3, 2, __VA_ARGS__) X(5, 2, __VA_ARGS__)
+// The windows that are compiled in: extent and stride along both of the last two axes, and the most
+// spatial axes. 0 stands for any window. With stride 1, a convolution's dx is a forward pass.
+#define DNNSHIM_POOL_WINDOWS(X, ...)                                                              \
+  X(2, 2, 2, __VA_ARGS__)                                                                         \
+  X(3, 2, 2, __VA_ARGS__) X(3, 1, 2, __VA_ARGS__) X(2, 2, 3, __VA_ARGS__) X(3, 2, 3, __VA_ARGS__) \
+      X(0, 0, 3, __VA_ARGS__)
+#define DNNSHIM_STRIDED_FILTERS(X, ...) X(3, 2, 2, __VA_ARGS__) X(5, 2, 2, __VA_ARGS__)
 #define DNNSHIM_FILTERS(X, ...) \
-  X(3, 1, __VA_ARGS__)          \
-  X(5, 1, __VA_ARGS__) X(7, 1, __VA_ARGS__) DNNSHIM_STRIDED_FILTERS(X, __VA_ARGS__)
+  X(3, 1, 2, __VA_ARGS__)       \
+  X(5, 1, 2, __VA_ARGS__) X(7, 1, 2, __VA_ARGS__) DNNSHIM_STRIDED_FILTERS(X, __VA_ARGS__)
 
 enum class Stencil { average, average_dx, maximum, maximum_dx, filter, filter_dx, filter_dw };
 
@@ -56,7 +58,7 @@ struct Tensor {
   // Staged: units [first, last) need rows [first * step + low, last * step + high).
   int step, low, high;
   Depth depth;
-  int shared_offset;
+  int shared_offset, blank_offset;
 
   DNNSHIM_SHARED Span rows_for(int first, int last) const {
     return {clamped(first * step + low, rows), clamped(last * step + high, rows)};
@@ -86,7 +88,7 @@ struct StencilArgs {
   // Backwards, unit u is window u + origin and starts at cell u * stride - phase.
   int origin_h, origin_w, phase_h, phase_w;
 
-  const void* filter;  // the first tap, after flipping
+  void* filter;  // the first tap, after flipping
   int64_t filter_c;
   int filter_h, filter_w;
   const void* bias;
@@ -105,6 +107,7 @@ struct StencilArgs {
 
   float alpha, beta;
   float floor;  // 0 for a ReLU, or else -inf
+  bool blends;  // the result needs any of those three, apart from a filter's alpha
   bool count_pad, skip_nan;
 };
 

@@ -9,9 +9,9 @@ DNNSHIM_SHARED Job job_at(const StencilArgs& a, int channel, int slice, int run,
   return {channel, slice, run * a.run, least((run + 1) * a.run, a.units), strip};
 }
 
-template <class T, int kLanes>
+template <class T, int kLanes, bool kDeep>
 struct DirectBlock {
-  using Data = Volume<T, kLanes, false>;
+  using Data = Volume<T, kLanes, false, kDeep>;
 
   DNNSHIM_SHARED explicit DirectBlock(const StencilArgs& a) : part(block_index()) {
     first_channel = a.tiles.peel(part) * a.width.value * kLanes;
@@ -21,11 +21,11 @@ struct DirectBlock {
     works = down < a.group && sample < a.total && channel < a.channels.value;
     const int strip = a.strips.peel(sample);
     const int run = a.runs.peel(sample);
-    job = job_at(a, channel, a.slices.peel(sample), run, strip);
+    job = job_at(a, channel, kDeep ? a.slices.peel(sample) : 0, run, strip);
   }
 
   DNNSHIM_SHARED Data view(const Tensor& t) const {
-    return {static_cast<T*>(t.data) + sample * t.n + job.channel * t.c, 0, t};
+    return {settled(static_cast<T*>(t.data) + sample * t.n + job.channel * t.c), 0, 0, t};
   }
 
   int part, first_channel, sample;
@@ -33,10 +33,10 @@ struct DirectBlock {
   Job job;
 };
 
-template <class T>
+template <class T, bool kDeep>
 struct StagedBlock {
-  using Data = Volume<T, 1, true>;
-  static constexpr int kPerVector = 16 / sizeof(T);
+  using Data = Volume<T, 1, true, kDeep>;
+  static constexpr int kSize = sizeof(T);
 
   DNNSHIM_SHARED explicit StagedBlock(const StencilArgs& args) : a(args), sample(block_index()) {
     band = a.bands.peel(sample);
@@ -49,55 +49,67 @@ struct StagedBlock {
 
     volume = first_volume + rest;
     last_volume = first_volume + slices - 1;
-    first_slice = a.slices.peel(first_volume);
-    last_slice = a.slices.peel(last_volume);
-    const int slice = a.slices.peel(volume);
+    first_slice = kDeep ? a.slices.peel(first_volume) : 0;
+    last_slice = kDeep ? a.slices.peel(last_volume) : 0;
+    const int slice = kDeep ? a.slices.peel(volume) : 0;
     rest = volume;
     job = job_at(a, a.channels.peel(rest), slice, run, strip);
   }
 
   // The rows of one tensor that the block needs, placed in shared memory at the alignment that they
-  // have in the tensor.
+  // have in the tensor. All in bytes.
   struct Stretch {
-    T* global;
-    T* shared;
-    int skipped, count;
+    char* global;
+    int shared, size;
+    int skipped;  // of the first volume
   };
   DNNSHIM_SHARED Stretch stretch(const Tensor& t) const {
     const int units = a.runs.value * a.run;
     const Span rows = t.rows_for(band * units, (band + 1) * units);
     int begin = rows.first * t.h;
     int end = rows.last * t.h;
-    if (t.depth != Depth::same) {
+    if (kDeep) {
       begin += t.slices_for(a.d, first_slice).first * t.d;
       end += (t.slices_for(a.d, last_slice).last - 1) * t.d;
-    } else {
-      begin += first_slice * t.d;
-      end += last_slice * t.d;
     }
-    T* const global = static_cast<T*>(t.data) + sample * t.n + first_volume * t.c + begin;
-    const int misalignment = static_cast<int>(reinterpret_cast<uintptr_t>(global) % 16);
-    return {global, reinterpret_cast<T*>(dynamic_shared() + t.shared_offset + misalignment), begin,
-            (last_volume - first_volume) * static_cast<int>(t.c) + end - begin};
+    char* const global = settled(static_cast<T*>(t.data) + sample * t.n + first_volume * t.c + begin);
+    const int count = (last_volume - first_volume) * static_cast<int>(t.c) + end - begin;
+    return {global, t.shared_offset + static_cast<int>(reinterpret_cast<uintptr_t>(global) % 16),
+            most(count, 0) * kSize, begin * kSize};
   }
 
   DNNSHIM_SHARED Data view(const Tensor& t, const Stretch& s) const {
-    return {s.shared, (volume - first_volume) * static_cast<int>(t.c) - s.skipped, t};
+    const int origin = s.shared + (volume - first_volume) * static_cast<int>(t.c) * kSize - s.skipped;
+    return {dynamic_shared(), origin, t.blank_offset, t};
   }
 
   template <bool kIn>
   static DNNSHIM_SHARED void move(const Stretch& s) {
-    const auto misalignment = static_cast<int>(reinterpret_cast<uintptr_t>(s.global) % 16);
-    const int head = least((16 - misalignment) % 16 / static_cast<int>(sizeof(T)), s.count);
-    const int tail = head + (s.count - head) / kPerVector * kPerVector;
+    using Vector = Pack<T, 16 / kSize>;
+    char* const shared = dynamic_shared() + s.shared;
+    const int head = least(-s.shared & 15, s.size);
+    const int tail = head + ((s.size - head) & ~15);
     DNNSHIM_ROLLED
-    for (int i = head + thread_index() * kPerVector; i < tail; i += block_size() * kPerVector) {
-      if (kIn) start_copy(s.shared + i, s.global + i);
-      if (!kIn) Pack<T, kPerVector>::at(s.shared + i).put(s.global + i);
+    for (int i = head + thread_index() * 16; i < tail; i += block_size() * 16) {
+      char* const global = advanced(s.global, i, 1);
+      if (kIn) start_copy(shared + i, global);
+      if (!kIn) CacheHint(false).store(reinterpret_cast<T*>(global), Vector::at(reinterpret_cast<T*>(shared + i)));
     }
-    const int single = thread_index() < head ? thread_index() : tail + thread_index() - head;
-    if (s.count <= 0 || single >= s.count) return;
-    (kIn ? s.shared : s.global)[single] = (kIn ? s.global : s.shared)[single];
+    int single = thread_index() * kSize;
+    if (single >= head) single += tail - head;
+    if (single >= s.size) return;
+    *reinterpret_cast<T*>((kIn ? shared : s.global) + single) =
+        *reinterpret_cast<T*>((kIn ? s.global : shared) + single);
+  }
+
+  // Missing cells will read as 0, or as -inf if `lowest`.
+  DNNSHIM_SHARED Stretch fetch(const Tensor& t, bool lowest = false) const {
+    const Stretch s = stretch(t);
+    move<true>(s);
+    if (thread_index() == 0) {
+      Pack<T, 1>::blank(lowest).put(reinterpret_cast<T*>(dynamic_shared() + t.blank_offset));
+    }
+    return s;
   }
 
   const StencilArgs& a;
@@ -109,23 +121,24 @@ struct StagedBlock {
 };
 
 // Op<kWindow, kStride, Data>::run(a, job, source, second, result) does one job.
-template <template <int, int, class> class Op, int kWindow, int kStride, class T, int kLanes>
+template <template <int, int, class> class Op, int kWindow, int kStride, bool kDeep, class T, int kLanes>
 DNNSHIM_SHARED void direct(const StencilArgs& a) {
-  const DirectBlock<T, kLanes> block(a);
-  if (!block.works) return;
-  Op<kWindow, kStride, Volume<T, kLanes, false>>::run(a, block.job, block.view(a.source),
-                                                      block.view(a.second), block.view(a.result));
-}
-
-template <template <int, int, class> class Op, int kWindow, int kStride, class T>
-DNNSHIM_SHARED void staged(const StencilArgs& a) {
-  using Block = StagedBlock<T>;
+  using Block = DirectBlock<T, kLanes, kDeep>;
   using Work = Op<kWindow, kStride, typename Block::Data>;
   const Block block(a);
-  const auto source = block.stretch(a.source);
-  Block::template move<true>(source);
-  const auto second = Work::kHasSecond ? block.stretch(a.second) : source;
-  if (Work::kHasSecond) Block::template move<true>(second);
+  if (!block.works) return;
+  const auto source = block.view(a.source);
+  Work::run(a, block.job, source, Work::kStencil == Stencil::maximum_dx ? block.view(a.second) : source,
+            block.view(a.result));
+}
+
+template <template <int, int, class> class Op, int kWindow, int kStride, bool kDeep, class T>
+DNNSHIM_SHARED void staged(const StencilArgs& a) {
+  using Block = StagedBlock<T, kDeep>;
+  using Work = Op<kWindow, kStride, typename Block::Data>;
+  const Block block(a);
+  const auto source = block.fetch(a.source, Work::kStencil == Stencil::maximum);
+  const auto second = Work::kStencil == Stencil::maximum_dx ? block.fetch(a.second, true) : source;
   const auto result = block.stretch(a.result);
   if (a.beta != 0) Block::template move<true>(result);
   finish_copies();
@@ -137,12 +150,12 @@ DNNSHIM_SHARED void staged(const StencilArgs& a) {
   Block::template move<false>(result);
 }
 
-#define DNNSHIM_STENCIL_KERNEL(name, K, S, way, T, ...) \
-  DNNSHIM_KERNEL(name##_##K##_##S##_##way##_##T, (kBlockThreads), StencilArgs, __VA_ARGS__)
-#define DNNSHIM_SINGLE_STENCILS(K, S, name, Op, T)                \
-  DNNSHIM_STENCIL_KERNEL(name, K, S, staged, T, staged<Op, K, S, T>) \
-  DNNSHIM_STENCIL_KERNEL(name, K, S, direct, T, direct<Op, K, S, T, 1>)
-#define DNNSHIM_PAIRED_STENCIL(K, S, name, Op, T) \
-  DNNSHIM_STENCIL_KERNEL(name, K, S, paired, T, direct<Op, K, S, T, 2>)
+#define DNNSHIM_STENCIL_KERNEL(name, K, S, D, way, T, ...) \
+  DNNSHIM_KERNEL(name##_##K##_##S##_##D##d_##way##_##T, (kBlockThreads), StencilArgs, __VA_ARGS__)
+#define DNNSHIM_SINGLE_STENCILS(K, S, D, name, Op, T)                \
+  DNNSHIM_STENCIL_KERNEL(name, K, S, D, staged, T, staged<Op, K, S, (D) == 3, T>) \
+  DNNSHIM_STENCIL_KERNEL(name, K, S, D, direct, T, direct<Op, K, S, (D) == 3, T, 1>)
+#define DNNSHIM_PAIRED_STENCIL(K, S, D, name, Op, T) \
+  DNNSHIM_STENCIL_KERNEL(name, K, S, D, paired, T, direct<Op, K, S, (D) == 3, T, 2>)
 
 }  // namespace dnnshim::impl::tuned

@@ -36,7 +36,9 @@ bool fits(const Problem& p) {
       span += static_cast<double>(tensor.dims[axis] + (axis == 2 ? 0 : kMargin)) *
               std::abs(static_cast<double>(tensor.strides[axis]));
     }
-    if (span > 2 * kLongest || tensor.dims[0] > kLongest || tensor.dims[1] > kLongest) return false;
+    if (span * static_cast<double>(size_of(tensor.type)) > 2 * kLongest ||
+        tensor.dims[0] > kLongest || tensor.dims[1] > kLongest)
+      return false;
   }
   return true;
 }
@@ -89,8 +91,10 @@ bool pairs(const Layout& tensor) {
 }
 
 void choose_kernel(const Problem& p, StencilProblem& s) {
-#define DNNSHIM_TRY(K, S, unused) \
-  if (has_window(p, K, S)) std::tie(s.window, s.stride) = std::pair(K, S);
+#define DNNSHIM_TRY(K, S, D, unused)                                     \
+  if (s.window == 0 && has_window(p, K, S) && ((D) == 3 || !is_3d(p))) { \
+    std::tie(s.window, s.stride, s.axes) = std::tuple(K, S, D);          \
+  }
   if (p.is_pool()) {
     DNNSHIM_POOL_WINDOWS(DNNSHIM_TRY, )
   } else {
@@ -199,6 +203,7 @@ std::optional<StencilProblem> as_stencil(const Problem& p) {
   a.alpha = static_cast<float>(p.scaling.alpha);
   a.beta = static_cast<float>(p.scaling.beta);
   a.floor = p.relu ? 0 : -INFINITY;
+  a.blends = p.relu || a.beta != 0 || (p.is_pool() && a.alpha != 1);
   a.count_pad = p.count_pad;
   a.skip_nan = p.skip_nan;
   return s;

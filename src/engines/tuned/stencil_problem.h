@@ -11,6 +11,7 @@ namespace dnnshim::impl::tuned {
 struct StencilProblem {
   Stencil stencil;
   int window = 0, stride = 0;  // compiled in; 0 for any
+  int axes = 3;
   Type type;
   StencilArgs args;  // without addresses or blocks
   int units_across;

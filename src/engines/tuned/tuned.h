@@ -3,26 +3,20 @@
 #pragma once
 
 #include "engines/engine.h"
+#include "runtime/cuda_device.h"
 
 namespace dnnshim::impl::tuned {
 
 // One fat binary each, so that a program loads only those that it uses.
 enum class Family { channel, pool, depthwise, copy };
 
-struct Launch {
-  void* kernel = nullptr;
-  int64_t blocks = 0;
-  int threads = 0;
-  int shared_bytes = 0;
-};
-
 // Where the kernels run: a GPU, or a test's emulator.
 class Gpu {
  public:
   virtual ~Gpu() = default;
   virtual int multiprocessors() const = 0;
-  // May refuse.
-  virtual void* kernel(Family family, const std::string& name) = 0;
+  // Gives the launch its kernel. May refuse.
+  virtual Launch prepare(Family family, const std::string& name, Launch launch) = 0;
   virtual void launch(const Launch& launch, const void* arguments, Stream stream) = 0;
 };
 
