@@ -60,7 +60,9 @@ std::vector<Route> routes_for(const Backend& backend, const Problem& p) {
     if (channels_first) routes.push_back({first, Detour::channels_last, true});
   }
   if (classic_comes_first(p)) promote(EngineKind::cudnn_classic, Detour::none);
-  if (p[kY].bytes() >= kLarge) promote(EngineKind::cudnn_graph, Detour::space_to_depth);
+  if (p[kY].bytes() >= kLarge && p.pass != Pass::fwd) {
+    promote(EngineKind::cudnn_graph, Detour::space_to_depth);
+  }
   if (own_comes_first(backend, p)) promote(backend.own().kind(), Detour::none);
   return routes;
 }

@@ -12,3 +12,7 @@ target_compile_options(emulated_kernels PRIVATE -O1 -fno-strict-aliasing)
 target_link_libraries(tuned_test PRIVATE dnnshim_tool_parts emulated_kernels)
 set_target_properties(tuned_test PROPERTIES ENABLE_EXPORTS ON)
 set_tests_properties(tuned_test PROPERTIES LABELS gpu)
+
+add_executable(dnnshim-host-speed host_speed.cpp)
+dnnshim_own_target(dnnshim-host-speed)
+target_link_libraries(dnnshim-host-speed PRIVATE dnnshim_internal)

@@ -123,7 +123,7 @@ TEST_P(Tuned, BatchNormAndBias) {
   for (const char* line :
        {"batchnorm x=9x3x2x5 mode=activation pass=train type=f16",
         "batchnorm x=9x3x2x5 mode=activation pass=bwd", "batchnorm x=1x1x3 pass=train",
-        "relu x=3x5x7x11 type=bf16", "avgpool x=2x3x17x19 window=17x19 beta=1"}) {
+        "relu x=3x5x7x11 type=bf16", "avgpool x=2x3x17x19 window=17x19 beta=1", "avgpool x=2x4x7x7 window=7 pass=dx layout=nhwc"}) {
     check(parse_problem(line));
   }
 }

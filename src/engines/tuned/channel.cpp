@@ -15,6 +15,7 @@ namespace {
 constexpr int64_t kLongest = 1 << 27;
 // The most steps that a thread adds up in float.
 constexpr int64_t kMostSteps = 64;
+constexpr int64_t kPastCache = 32 << 20;
 
 Layout shaped(Layout layout, int64_t outer, int64_t channels, int64_t inner) {
   layout.dims = {outer, channels, 1, 1, inner};
@@ -50,7 +51,6 @@ int sums_of(const Problem& p) {
 struct Division {
   int waves;                    // blocks for each multiprocessor, or 0 for one block to a channel
   int threads = kBlockThreads;  // the most
-  int hints = 0;
 };
 
 class ChannelStep : public Step {
@@ -63,7 +63,7 @@ class ChannelStep : public Step {
     args.vectors = args.count / lanes_;
     args.channels = Divisor::of(data.dims[1]);
     args.inner = Divisor::of(data.dims[4]);
-    args.hints = division.hints;
+    args.fleeting = division.waves == 0 && data.bytes() > kPastCache;
     args.alpha = static_cast<float>(p.scaling.alpha);
     args.beta = static_cast<float>(p.scaling.beta);
     args.eps = static_cast<float>(p.eps);
@@ -173,15 +173,14 @@ class ChannelStep : public Step {
     sum_ = prepare(cat("sum", sums), groups * args.parts, threads);
 
     sum_args_.tail = args.vectors * lanes_;
-    sum_args_.folds = static_cast<int>(folds_);
-    sum_args_.entries = narrow(int64_t{args.parts} * (planes_ ? 1 : args.inner.value));
-    const int64_t adders = round_up(ceil_div(sum_args_.entries, kVectorsAtOnce), 32);
+    args.entries = narrow(args.parts * (planes_ ? 1 : folds_ * args.inner.value));
+    const int64_t adders = round_up(ceil_div(args.entries, kVectorsAtOnce), 32);
     conclusion_ = gpu_.prepare(
         Family::channel, cat("conclude", sums),
         {nullptr, channels, static_cast<int>(std::min<int64_t>(adders, kBlockThreads))});
     stored_bytes_ = channels * static_cast<int64_t>(sizeof(Coefficients));
     partial_bytes_ =
-        folds_ * channels * sum_args_.entries * sums * static_cast<int64_t>(sizeof(double));
+        channels * args.entries * sums * static_cast<int64_t>(sizeof(double));
   }
 
   Gpu& gpu_;
@@ -202,61 +201,21 @@ class ChannelStep : public Step {
 std::vector<Division> divisions(const Problem& p, int multiprocessors) {
   const int sums = sums_of(p);
   if (sums == 0) return {{8}, {2}};
-  std::vector<Division> all;
-  for (int hints = 0; hints < (sums > 1 ? 4 : 1); ++hints) {
-    for (int w : {sums == 4 ? 2 : 4, sums == 4 ? 4 : 2, 8})
-      if (hints == 0 || hints == 3 || w == 4) all.push_back({w, 256, hints});
-  }
+  std::vector<Division> all{{sums == 4 ? 2 : 4}, {sums == 4 ? 4 : 2}, {8}};
   const Layout& data = p.input();
   const int64_t bytes = data.bytes() / data.dims[1];
   const int64_t lanes = kVectorBytes / size_of(data.type);
   constexpr int64_t kMostBytes = kMostSteps * kVectorsAtOnce * kVectorBytes * kBlockThreads;
   if (data.dims[4] < lanes || data.count() % lanes != 0 || bytes > kMostBytes) return all;
   // One launch wins while the channels at work fit the cache, if they keep the GPU busy.
-  const bool wins = bytes <= (data.dims[1] >= multiprocessors ? 128 << 10 : 32 << 10);
-  all.insert(wins ? all.begin() : all.end(), {{0, kMostChannelThreads, 3},
-                                              {0, kBlockThreads, 3},
-                                              {0, kMostChannelThreads, 0},
-                                              {0, kMostChannelThreads, 1}});
+  const bool wins = bytes <= (data.dims[1] >= multiprocessors ? 256 << 10 : 32 << 10);
+  all.insert(wins ? all.begin() : all.end(), {{0, kMostChannelThreads}, {0, kBlockThreads}});
   return all;
-}
-
-// An average over whole, large planes is a bias gradient with a channel for each plane.
-std::vector<Candidate> plane_averages(const Problem& p, Gpu& gpu) {
-  constexpr int64_t kLeastCells = 256;
-  const Layout& x = p[kX];
-  const Axes plane{x.dims[2], x.dims[3], x.dims[4]};
-  const int64_t planes = x.dims[0] * x.dims[1];
-  const int64_t cells = x.count() / planes;
-  if (p.window != plane || p.pad_before != Axes{} || p.dilation != Axes{1, 1, 1} ||
-      p[kY].count() != planes || cells < kLeastCells || !is_packed(x, Format::channels_first) ||
-      !is_packed(p[kY], Format::channels_first)) {
-    return {};
-  }
-  Problem sums;
-  sums.op = p.op;
-  sums.pass = Pass::db;
-  sums[kY] = shaped(x, 1, planes, cells);
-  sums[kBias] = shaped(p[kY], 1, planes, 1);
-  sums.scaling = {p.scaling.alpha / static_cast<double>(cells), p.scaling.beta};
-  if (!flattened(sums, Format::channels_first)) return {};
-  return {{"sums", [sums, &gpu] {
-             const auto step = std::make_shared<ChannelStep>(
-                 sums, gpu, divisions(sums, gpu.multiprocessors())[0]);
-             return make_step("cuda (tuned avgpool, sums)", step->workspace(),
-                              [step](const Pointers& data, char* workspace, Stream stream) {
-                                Pointers renamed{};
-                                renamed[kY] = data[kX];
-                                renamed[kBias] = data[kY];
-                                step->run(renamed, workspace, stream);
-                              });
-           }}};
 }
 
 }  // namespace
 
 std::vector<Candidate> channel_candidates(const Problem& p, Gpu& gpu) {
-  if (p.op == Op::avgpool && p.pass == Pass::fwd) return plane_averages(p, gpu);
   const bool only_relu = p.op == Op::relu && p.pass == Pass::fwd && p.scaling.is_default();
   if (p.op != Op::batchnorm && p.op != Op::bias && !only_relu) return {};
   std::optional<Problem> flat = flattened(p, Format::channels_last);
@@ -265,8 +224,8 @@ std::vector<Candidate> channel_candidates(const Problem& p, Gpu& gpu) {
   std::vector<Candidate> candidates;
   for (const Division& division : divisions(*flat, gpu.multiprocessors())) {
     candidates.emplace_back(division.waves > 0
-                                ? cat(division.waves, " waves", division.hints)
-                                : cat("whole by ", division.threads, "h", division.hints),
+                                ? cat(division.waves, " waves")
+                                : cat("whole by ", division.threads),
                             [flat = *flat, division, &gpu] {
                               return std::make_shared<ChannelStep>(flat, gpu, division);
                             });

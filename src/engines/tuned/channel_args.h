@@ -33,11 +33,12 @@ struct ChannelArgs {
   const float* var;
   const void* bias;
   const float *mean, *scale, *shift;
-  double* partials;  // by column or plane, then part, then sum
+  double* partials;  // by channel, entry and sum
 
   int64_t count, vectors;
   Divisor inner, channels;
   int parts;  // the blocks that share a column or a channel
+  int entries;  // the partial sums of a channel
   int steps;  // how many times a thread loads kVectorsAtOnce vectors
 
   // Columns: the vectors in a row, the blocks across it, and a block's threads across and down.
@@ -49,7 +50,7 @@ struct ChannelArgs {
   Divisor plane_slots;
   int slots;
 
-  int hints;
+  bool fleeting;  // a block that has a channel to itself lets the cache drop what it is done with
   float alpha, beta, eps;
   float floor;  // 0 for a ReLU, or else -inf
 };
@@ -58,8 +59,6 @@ struct ChannelArgs {
 struct ConclusionArgs {
   ChannelArgs channel;
   KernelArgs plain;
-  int folds;     // the periods of the channels in a row
-  int entries;   // the partial sums that one channel has in each
   int64_t tail;  // the first element that no vector holds
 };
 

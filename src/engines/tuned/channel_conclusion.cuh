@@ -40,15 +40,13 @@ class Conclusion {
     const Conclusion conclusion(a);
     const Index& c = conclusion.c_;
     Sums sums{kSums > 1 ? a.t[kX].get<double>(c) : 0, {}};
-    for (int fold = 0; fold < args.folds; ++fold) {
-      const double* const partials =
-          args.channel.partials + (fold * a.outer.c + c.c) * args.entries * kSums;
-      for (int first = thread_index(); first < args.entries; first += block_size() * kVectorsAtOnce) {
-        DNNSHIM_UNROLL
-        for (int i = 0; i < kVectorsAtOnce * kSums; ++i) {
-          const int entry = first + i / kSums * block_size();
-          sums.of[i % kSums] += entry < args.entries ? partials[entry * kSums + i % kSums] : 0;
-        }
+    const int entries = args.channel.entries;
+    const double* const partials = args.channel.partials + c.c * entries * kSums;
+    for (int first = thread_index(); first < entries; first += block_size() * kVectorsAtOnce) {
+      DNNSHIM_UNROLL
+      for (int i = 0; i < kVectorsAtOnce * kSums; ++i) {
+        const int64_t entry = first + i / kSums * block_size();
+        sums.of[i % kSums] += entry < entries ? partials[entry * kSums + i % kSums] : 0;
       }
     }
     const int64_t at = args.tail + thread_index();
@@ -82,7 +80,7 @@ class Conclusion {
         const int index = (step * kVectorsAtOnce + i) * block_size() + thread_index();
         slots[i] = Summing::slot_at(a, block_index(), index);
         pairs[i] = Summing::fetch(a, slots[i].vector, slots[i].first < slots[i].last,
-                                  CacheHint((a.hints & 1) != 0));
+                                  CacheHint(a.fleeting));
       }
       DNNSHIM_UNROLL
       for (int i = 0; i < kVectorsAtOnce; ++i) {

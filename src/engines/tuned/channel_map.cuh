@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engines/tuned/channel_args.h"
-#include "engines/tuned/global_memory.cuh"
+#include "engines/tuned/access.cuh"
 
 namespace dnnshim::impl::tuned {
 
@@ -45,7 +45,7 @@ struct ChannelMap {
     }
     DNNSHIM_UNROLL
     for (int i = 0; i < kCount && !kGradient; ++i) values[i] = strict_max(values[i], a.floor);
-    if (last - first == kCount) return CacheHint((a.hints & 2) != 0).store(out, Pack<T, kCount>::of(values));
+    if (last - first == kCount) return CacheHint(a.fleeting).store(out, Pack<T, kCount>::of(values));
     DNNSHIM_UNROLL
     for (int i = 0; i < kCount; ++i) {
       store_if(i >= first && i < last, reinterpret_cast<char*>(out + i), Pack<T, 1>::of({values[i]}));
@@ -62,7 +62,7 @@ struct ChannelMap {
     for (int i = 0; i < kVectorsAtOnce; ++i) {
       const int64_t at = (first + i * step) * kLanes;
       const bool mine = first + i * step < a.vectors;
-      const CacheHint hint((a.hints & 1) != 0);
+      const CacheHint hint(false);
       x[i] = hint.load<T, kLanes>(mine, static_cast<const T*>(a.x) + at);
       dy[i] = kGradient ? hint.load<T, kLanes>(mine, static_cast<const T*>(a.dy) + at) : Vector{};
     }

@@ -6,27 +6,28 @@
 #pragma once
 
 #include "engines/tuned/channel_args.h"
-#include "engines/tuned/global_memory.cuh"
+#include "engines/tuned/access.cuh"
 
 namespace dnnshim::impl::tuned {
 
 template <int kSums>
 struct ShortSums {
-  float pivot = 0;
-  float of[kMaxSums] = {};
+  float pivot;
+  float of[kSums];
 
   DNNSHIM_SHARED void add(float x, float dy) {
     if (kSums > 1) x -= pivot;
-    of[0] += x;
-    of[1] += x * x;
-    of[2] += dy;
-    of[3] += dy * x;
+    const float terms[] = {x, x * x, dy, dy * x};
+    DNNSHIM_UNROLL
+    for (int s = 0; s < kSums; ++s) of[s] += terms[s];
   }
-  DNNSHIM_SHARED double about(double origin, int count, int which) const {
+  // One of the sums, had its `count` terms been taken about another pivot.
+  template <class Real>
+  DNNSHIM_SHARED Real about(Real origin, Real count, int which) const {
     if (kSums == 1 || which == 2) return of[which];
-    const double shift = pivot - origin;
+    const Real shift = count > 0 ? pivot - origin : 0;
     if (which == 0) return of[0] + count * shift;
-    return which == 1 ? of[1] + shift * (2.0 * of[0] + count * shift) : of[3] + shift * of[2];
+    return of[which] + shift * (which == 1 ? Real{2} * of[0] + count * shift : of[2 % kSums]);
   }
 };
 
@@ -84,7 +85,7 @@ struct ChannelSums {
   static DNNSHIM_SHARED Sums over_planes(const ChannelArgs& a, int channel, int part) {
     int index = part * a.steps * kVectorsAtOnce * block_size() + thread_index();
     const double origin = element(a, int64_t{channel} * a.inner.value);
-    ShortSums<kSums> sums;
+    ShortSums<kSums> sums{};
     const Slot lead = slot_at(a, channel, index);
     sums.pivot = lead.first < lead.last ? element(a, lead.vector * kLanes + lead.first)
                                         : static_cast<float>(origin);
@@ -112,7 +113,7 @@ struct ChannelSums {
 
     Sums totals{origin, {}};
     DNNSHIM_UNROLL
-    for (int s = 0; s < kSums; ++s) totals.of[s] = sums.about(origin, count, s);
+    for (int s = 0; s < kSums; ++s) totals.of[s] = sums.template about<double>(origin, count, s);
     add_across_block<kSums>(totals);
     return totals;
   }
@@ -124,28 +125,27 @@ struct ChannelSums {
     const Sums totals = over_planes(a, channel, part);
     DNNSHIM_UNROLL
     for (int s = 0; s < kSums && thread_index() == 0; ++s) {
-      a.partials[(int64_t{channel} * a.parts + part) * kSums + s] = totals.of[s];
+      a.partials[(int64_t{channel} * a.entries + part) * kSums + s] = totals.of[s];
     }
   }
 
   // The parts take rows in turn, so that all of them finish at the tensor's end.
   static DNNSHIM_SHARED void columns(const ChannelArgs& a) {
     admit_next_kernel();
-    __shared__ float origins[kWidestSum * kLanes];
-    __shared__ double shared[kLanes][kBlockThreads + 2];
     int part = block_index();
     const int left = a.tiles.peel(part) * a.width.value;
     const bool owns_lane = thread_index() < least(a.width.value, a.period - left) * kLanes;
-    const int owned = left * kLanes + thread_index();
-    int rest = a.inner.divide(owned);
-    const float first_value = owns_lane ? element(a, a.channels.peel(rest) * a.inner.value) : 0;
+    int fold = left * kLanes + thread_index();
+    const int cell = a.inner.peel(fold);
+    const int channel = a.channels.peel(fold);
+    const float first_value = owns_lane ? element(a, channel * a.inner.value) : 0;
 
     int down = thread_index();
     const int across = a.width.peel(down);
     const int64_t step = int64_t{a.parts} * a.height * a.period;
     int64_t vector = (int64_t{part} * a.height + down) * a.period + left + across;
     const bool works = down < a.height && left + across < a.period;
-    ShortSums<kSums> sums[kLanes];
+    ShortSums<kSums> sums[kLanes] = {};
     int count = 0;
     DNNSHIM_ROLLED
     for (; works && vector < a.vectors; vector += kVectorsAtOnce * step) {
@@ -168,21 +168,36 @@ struct ChannelSums {
       }
     }
 
-    if (owns_lane) origins[thread_index()] = first_value;
+    // In float as well: moving a thread's sums to the block's rough mean costs them no digits.
+    __shared__ ShortSums<kSums> shared[kLanes][kBlockThreads + 4];
+    __shared__ float counts[kBlockThreads];
+    DNNSHIM_UNROLL
+    for (int lane = 0; lane < kLanes; ++lane) shared[lane][thread_index()] = sums[lane];
+    counts[thread_index()] = static_cast<float>(count);
+    __syncthreads();
+    if (!owns_lane) return;
+    const ShortSums<kSums>* const terms = shared[thread_index() % kLanes];
+    const int top = thread_index() / kLanes;
+    float all = 0;
+    float excess = 0;
+    DNNSHIM_BY_EIGHT
+    for (int row = 0; row < a.height; ++row) {
+      const int i = top + row * a.width.value;
+      all += counts[i];
+      excess += terms[i].template about<float>(terms[top].pivot, counts[i], 0);
+    }
+    ShortSums<kSums> total{};
+    total.pivot = terms[top].pivot + excess / most(all, 1.0F);
+    DNNSHIM_BY_EIGHT
+    for (int row = 0; row < a.height; ++row) {
+      const int i = top + row * a.width.value;
+      DNNSHIM_UNROLL
+      for (int s = 0; s < kSums; ++s) total.of[s] += terms[i].template about<float>(total.pivot, counts[i], s);
+    }
+    const int64_t entry = int64_t{channel} * a.entries + (fold * a.inner.value + cell) * a.parts + part;
     DNNSHIM_UNROLL
     for (int s = 0; s < kSums; ++s) {
-      __syncthreads();
-      DNNSHIM_UNROLL
-      for (int lane = 0; lane < kLanes; ++lane) {
-        shared[lane][thread_index()] =
-            count > 0 ? sums[lane].about(origins[across * kLanes + lane], count, s) : 0;
-      }
-      __syncthreads();
-      if (!owns_lane) continue;
-      const double* const terms = &shared[thread_index() % kLanes][thread_index() / kLanes];
-      double total = 0;
-      for (int row = 0; row < a.height * a.width.value; row += a.width.value) total += terms[row];
-      a.partials[(int64_t{owned} * a.parts + part) * kSums + s] = total;
+      a.partials[entry * kSums + s] = total.template about<double>(first_value, all, s);
     }
   }
 };

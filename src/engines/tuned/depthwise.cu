@@ -76,7 +76,18 @@ struct FilterGradient {
 
   DNNSHIM_SHARED void add(const StencilArgs& a, const Job& job, const Data& x, const Data& dy) {
     const int left = Shape::first_input(a, job);
-    const auto read = [&](auto& cells, int row) { x.read(cells, 0, row, left); };
+    const auto read = [&](auto& cells, int row) {
+      x.read(cells, 0, row, left);
+      const int next = (row + a.h.pad_before - kWindow + kStride) / kStride + Shape::kAtOnce;
+      if (a.prefetches == 0 || next >= job.last) return;
+      if (a.prefetches == 1) {
+      x.template prefetch<Shape::kAtOnce * kStride, Shape::kCells>(row + Shape::kAtOnce * kStride, job.strip * Shape::kCells, 1);
+      dy.template prefetch<Shape::kAtOnce, Shape::kUnits>(next, job.strip * Shape::kUnits, 1);
+      } else {
+      x.template prefetch<Shape::kAtOnce * kStride, Shape::kCells>(row + Shape::kAtOnce * kStride, job.strip * Shape::kCells, 2);
+      dy.template prefetch<Shape::kAtOnce, Shape::kUnits>(next, job.strip * Shape::kUnits, 2);
+      }
+    };
     Shape::forwards(a, job, read, [&](int oh, const auto& rows) {
       typename Data::Cell gradients[1][Shape::kUnits];
       dy.read(gradients, 0, oh, job.strip * Shape::kUnits);

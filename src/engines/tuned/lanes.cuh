@@ -15,6 +15,7 @@
 #ifdef __CUDACC__
 #define DNNSHIM_UNROLL _Pragma("unroll")
 #define DNNSHIM_ROLLED _Pragma("unroll 1")
+#define DNNSHIM_BY_EIGHT _Pragma("unroll 8")
 // The host finds a kernel by its name, which ends with the type's.
 #define DNNSHIM_KERNEL(name, bounds, Args, ...)                            \
   extern "C" __global__ void __launch_bounds__ bounds name(const Args a) { \
@@ -24,6 +25,7 @@
 #else
 #define DNNSHIM_UNROLL
 #define DNNSHIM_ROLLED
+#define DNNSHIM_BY_EIGHT
 #endif
 
 #define DNNSHIM_EACH_TYPE(X) X(f32) X(f16) X(bf16)

@@ -61,11 +61,10 @@ DNNSHIM_SHARED void pool_any(const StencilArgs& a, const Job& job, const Data& x
       for (int h = hs.first; h < hs.last; ++h) {
         DNNSHIM_ROLLED
         for (int first = ws.first; first < ws.last; first += kAtOnce) {
+          char* const start = x.row_start(a.d.cell(job.slice, d), a.h.cell(oh, h), a.w.cell(job.strip, first));
           DNNSHIM_UNROLL
-          for (int w = first; w < first + kAtOnce; ++w) {
-            char* const address =
-                x.row_start(a.d.cell(job.slice, d), a.h.cell(oh, h), a.w.cell(job.strip, least(w, ws.last - 1)));
-            const auto cell = x.get_or_blank(address, w < ws.last, kMaximum);
+          for (int w = 0; w < kAtOnce; ++w) {
+            const auto cell = x.get_or_blank(x.along(start, w * a.w.dilation), first + w < ws.last, kMaximum);
             DNNSHIM_UNROLL
             for (int lane = 0; lane < Data::kLanes; ++lane) {
               float& total = result[0][lane];

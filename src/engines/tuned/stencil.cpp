@@ -19,6 +19,8 @@ struct Division {
   bool staged;
   int run;      // the units in a job, if there is work enough for the GPU
   int threads;  // the most in a block
+  int waves = 16;  // a filter gradient's blocks for each multiprocessor
+  int prefetches = 0;
 };
 
 class Blocks {
@@ -29,8 +31,10 @@ class Blocks {
         sums_(s_.stencil == Stencil::filter_dw),
         lanes_(s_.pairs ? 2 : 1),
         multiprocessors_(multiprocessors),
+ waves_(division.waves),
         patch_(patch_of(s_.stencil, s_.window, s_.stride, division.staged)) {
     args.strips = Divisor::of(ceil_div(s_.units_across, patch_.columns));
+    args.prefetches = division.prefetches;
     set_run(division.run);
     fits = division.staged ? stage(division.threads) : spread(division.threads);
     fits = fits && launch.blocks <= INT32_MAX;
@@ -62,7 +66,7 @@ class Blocks {
   // threads.
   int64_t sample_step(double blocks_per_sample) {
     constexpr int64_t kMostInFloat = 64;
-    const double wanted = 16.0 * multiprocessors_ / blocks_per_sample;
+    const double wanted = 1.0 * waves_ * multiprocessors_ / blocks_per_sample;
     const int64_t each =
         std::clamp<int64_t>(static_cast<int64_t>(args.samples / wanted), 1, kMostInFloat);
     return args.sample_step = static_cast<int>(ceil_div(args.samples, each));
@@ -145,6 +149,7 @@ class Blocks {
   bool sums_;
   int lanes_;
   int multiprocessors_;
+  int waves_;
   Patch patch_;
 };
 
@@ -193,13 +198,24 @@ StepPtr build(const Problem& p, const StencilProblem& s, const StencilArgs& unbo
 std::vector<Division> divisions(const StencilProblem& s) {
   std::vector<Division> all;
   if (s.window == 0) return {{true, 4, 256}, {true, 16, 256}, {false, 1, 256}, {false, 4, 256}};
-  // About 100 bytes of the larger tensor for each staged thread.
-  const int usual = (is_half(s.type) ? 32 : 16) / s.stride;
+  // About 100 bytes of the larger tensor for each staged thread, and more where rows are shared.
+  const bool shares_rows = s.stride == 1 || s.stencil == Stencil::maximum_dx;
+  const int usual = (is_half(s.type) || s.window > 3 ? 16 : 8) * (shares_rows ? 2 : 1) / s.stride;
   for (const int run : {usual, usual / 2, usual * 2}) {
-    for (const int threads : {128, 64, 256}) all.push_back({true, run, threads});
+    for (const int threads : {s.window > 3 ? 64 : 128, s.window > 3 ? 128 : 64}) all.push_back({true, run, threads});
   }
-  for (const int run : {16, 8, 4, 32, 64}) {
-    for (const int threads : {128, 256}) all.push_back({false, run, threads});
+  if (s.stencil == Stencil::filter_dw) {
+    for (int pf = 0; pf < 3; ++pf)
+    for (const int run : {32, 64}) {
+      for (const int waves : {16, 6}) all.push_back({false, run, 256, waves, pf});
+    }
+    for (int pf = 0; pf < 3; ++pf) all.push_back({false, 32, 128, 16, pf});
+    for (int pf = 0; pf < 3; ++pf) all.push_back({false, 32, 256, 2, pf});
+    return all;
+  }
+  const int direct = s.window > 3 ? 32 : shares_rows ? 8 : 4;
+  for (const int run : {direct, direct * 2, direct / 2}) {
+    for (const int threads : {256, 128}) all.push_back({false, run, threads});
   }
   return all;
 }
@@ -214,7 +230,7 @@ std::vector<Candidate> stencil_candidates(const Problem& p, Gpu& gpu) {
     if (division.staged && !s->packed) continue;
     const Blocks blocks(*s, division, gpu.multiprocessors());
     const char* const way = division.staged ? "staged" : s->pairs ? "paired" : "direct";
-    const std::string name = cat(way, " ", blocks.args.run, " by ", blocks.launch.threads);
+    const std::string name = cat(way, " ", blocks.args.run, " by ", blocks.launch.threads, s->stencil == Stencil::filter_dw ? cat(" in ", blocks.parts, "p", division.prefetches) : "");
     const auto same = [&](const Candidate& other) { return other.name == name; };
     if (!blocks.fits || std::any_of(candidates.begin(), candidates.end(), same)) continue;
     candidates.emplace_back(

@@ -104,6 +104,7 @@ struct StencilArgs {
   int group, total;
   // A filter gradient's job takes every `sample_step`th sample.
   int samples, sample_step;
+  int prefetches;
 
   float alpha, beta;
   float floor;  // 0 for a ReLU, or else -inf

@@ -80,7 +80,7 @@ struct StagedBlock {
 
   DNNSHIM_SHARED Data view(const Tensor& t, const Stretch& s) const {
     const int origin = s.shared + (volume - first_volume) * static_cast<int>(t.c) * kSize - s.skipped;
-    return {dynamic_shared(), origin, t.blank_offset, t};
+    return {dynamic_shared(), settled(origin), t.blank_offset, t};
   }
 
   template <bool kIn>

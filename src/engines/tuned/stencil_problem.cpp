@@ -19,7 +19,7 @@ constexpr int64_t kMargin = 64;
 bool fits(const Problem& p) {
   for (int axis = 0; axis < kMaxSpatial; ++axis) {
     const int64_t numbers[] = {p.stride[axis],
-                               p.reach(axis),
+                               p.reach(axis) + 8 * p.dilation[axis],
                                p.dilation[axis],
                                p.pad_after[axis],
                                std::abs(p.pad_before[axis]),

@@ -22,6 +22,7 @@ class Gpu {
 
 // For a normalised problem with elements. Best first, and empty if no tuned kernel takes it.
 std::vector<Candidate> channel_candidates(const Problem& problem, Gpu& gpu);
+std::vector<Candidate> global_average_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> stencil_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> copy_candidates(const Problem& problem, Gpu& gpu);
 
@@ -31,6 +32,7 @@ inline std::vector<Candidate> candidates(const Problem& p, Gpu& gpu) {
   }
   if (p.moves_data()) return copy_candidates(p, gpu);
   std::vector<Candidate> found = channel_candidates(p, gpu);
+  if (found.empty()) found = global_average_candidates(p, gpu);
   return found.empty() ? stencil_candidates(p, gpu) : found;
 }
 

@@ -1,7 +1,7 @@
 // A thread's view of one channel of one sample, or of two neighbouring channels.
 #pragma once
 
-#include "engines/tuned/global_memory.cuh"
+#include "engines/tuned/access.cuh"
 #include "engines/tuned/stencil_args.h"
 
 namespace dnnshim::impl::tuned {
@@ -76,6 +76,17 @@ struct Volume {
     }
   }
 
+  // Brings cells into the cache, for kernels with too few threads to hide the wait for them.
+  template <int kRows, int kColumns>
+  DNNSHIM_SHARED void prefetch(int row, int column, int how) const {
+    DNNSHIM_UNROLL
+    for (int r = 0; r < kRows && !kStaged; ++r) {
+      char* const start = row_start(0, row + r, column);
+      DNNSHIM_UNROLL
+      for (int c = 0; c < kColumns; ++c) prefetch_if(has(row + r, column + c), along(start, c), how);
+    }
+  }
+
   // Scales the cells that exist and writes them. With a bias comes the activation.
   template <int kColumns>
   DNNSHIM_SHARED void write(const StencilArgs& a, Cell (&cells)[kColumns], int slice, int row,
@@ -102,8 +113,11 @@ struct Volume {
     for (int i = 0; i < kColumns; ++i) {
       const Packed packed = Packed::of(cells[i]);
       const bool exists = has_row & within(column + i, t.columns);
-      if (!kStaged) store_if(exists, along(start, i), packed);
-      if (kStaged && exists) packed.put(reinterpret_cast<T*>(along(start, i)));
+      if constexpr (kStaged) {
+        store_shared_if(exists, along(start, i), packed);
+      } else {
+        store_if(exists, along(start, i), packed);
+      }
     }
   }
 };

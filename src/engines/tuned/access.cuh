@@ -14,6 +14,13 @@ DNNSHIM_SHARED char* settled(void* address) {
   return static_cast<char*>(address);
 }
 
+DNNSHIM_SHARED int settled(int offset) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+r"(offset));
+#endif
+  return offset;
+}
+
 DNNSHIM_SHARED char* advanced(char* address, int steps, int bytes) {
 #ifdef __CUDA_ARCH__
   asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(address) : "r"(steps), "r"(bytes));
@@ -61,6 +68,28 @@ DNNSHIM_SHARED void store_if(bool exists, char* address, const Pack<T, kLanes>& 
   }
 #else
   if (exists) pack.put(reinterpret_cast<T*>(address));
+#endif
+}
+
+template <class T>
+DNNSHIM_SHARED void store_shared_if(bool exists, char* address, const Pack<T, 1>& pack) {
+#ifdef __CUDA_ARCH__
+  const auto offset = static_cast<unsigned>(__cvta_generic_to_shared(address));
+  const int flag = exists;
+  if constexpr (sizeof pack == 2) {
+    asm volatile(DNNSHIM_IF("%2", "st.shared.b16 [%1], %0")::"h"(pack.word[0]), "r"(offset), "r"(flag));
+  } else {
+    asm volatile(DNNSHIM_IF("%2", "st.shared.b32 [%1], %0")::"r"(pack.word[0]), "r"(offset), "r"(flag));
+  }
+#else
+  if (exists) pack.put(reinterpret_cast<T*>(address));
+#endif
+}
+
+DNNSHIM_SHARED void prefetch_if([[maybe_unused]] bool exists, [[maybe_unused]] const char* address, [[maybe_unused]] int how) {
+#ifdef __CUDA_ARCH__
+  if (how == 1) asm volatile(DNNSHIM_IF("%1", "prefetch.global.L2 [%0]")::"l"(address), "r"(int{exists}));
+  else asm volatile(DNNSHIM_IF("%1", "prefetch.global.L1 [%0]")::"l"(address), "r"(int{exists}));
 #endif
 }
 
