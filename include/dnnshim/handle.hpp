@@ -38,6 +38,9 @@ class Handle {
   void set(dnnshimSetting_t setting, Int value) const {
     check(dnnshimSetSetting(get(), setting, value.value()));
   }
+  void set_tuning_file(const std::string& path) const {
+    check(dnnshimSetTuningFile(get(), path.c_str()));
+  }
   void set_allocator(const dnnshimAllocator_t& allocator) const {
     check(dnnshimSetAllocator(get(), &allocator));
   }

@@ -181,6 +181,11 @@ dnnshimStatus_t dnnshimGetSetting(dnnshimHandle_t handle, dnnshimSetting_t setti
   });
 }
 
+dnnshimStatus_t dnnshimSetTuningFile(dnnshimHandle_t handle, const char* path) {
+  return guarded(__func__,
+                 [&] { context_of(handle).set_tuning_file(path != nullptr ? path : ""); });
+}
+
 dnnshimStatus_t dnnshimSetAllocator(dnnshimHandle_t handle, const dnnshimAllocator_t* allocator) {
   return guarded(__func__, [&] {
     Context& context = context_of(handle);

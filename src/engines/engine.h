@@ -56,6 +56,11 @@ class Engine {
   virtual bool is_tuned_for(const Problem& /*problem*/) { return false; }
   // Best first, as far as can be told without timing. May refuse.
   virtual std::vector<Candidate> candidates(const Problem& problem, Stream stream) = 0;
+  // The same, but it may stop soon after the one of this name.
+  virtual std::vector<Candidate> candidates_up_to(const std::string& /*name*/,
+                                                  const Problem& problem, Stream stream) {
+    return candidates(problem, stream);
+  }
 };
 
 // A step made of a function, for engines whose state fits in a closure.

@@ -2,7 +2,6 @@
 
 #include "engines/engines.h"
 #include "runtime/cudnn_loader.h"
-#include "runtime/system.h"
 
 namespace dnnshim::impl {
 
@@ -68,7 +67,6 @@ void Backend::make_engines(const Cudnn* cudnn) {
   tuning_ = std::make_unique<Tuning>(
       device_->winners(),
       cat(place, ", ", device_->multiprocessors(), " multiprocessors, dnnshim " DNNSHIM_RELEASE));
-  tuning_->use_file(system::environment("DNNSHIM_TUNING_FILE"), settings_);
 }
 
 }  // namespace dnnshim::impl

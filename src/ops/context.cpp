@@ -64,6 +64,11 @@ void Context::set_allocator(const Allocator& allocator) {
   backend_.allocator = allocator;
 }
 
+void Context::set_tuning_file(const std::string& path) {
+  backend_.tuning().use_file(path, backend_.settings());
+  policy.tune = policy.tune || !path.empty();
+}
+
 void Context::set_cache_capacity(size_t plans) {
   const DeviceScope scope(device());
   cache_.set_capacity(plans);
@@ -90,6 +95,16 @@ double Context::microseconds(Plan& plan) {
     plan.microseconds = Stopwatch(backend_, plan.problem(), stream()).time(plan.step());
   }
   return plan.microseconds;
+}
+
+Workspace Context::scratch_for_capture(int64_t bytes) {
+  const Workspace lent = scratch_.available(stream());
+  if (lent.size < bytes) {
+    refuse("it needs ", bytes_text(static_cast<double>(bytes)), " of scratch memory, which ",
+           "cannot be allocated during a capture; run it once on this stream beforehand");
+  }
+  if (lent.size > 0) scratch_.keep(stream());
+  return lent;
 }
 
 PlanPtr Context::find_or_plan(const Problem& problem) {

@@ -22,6 +22,8 @@ class Context {
   Stream stream();
   void set_stream(Stream stream);
   void set_allocator(const Allocator& allocator);
+  // An empty path means none. Any other turns tuning on.
+  void set_tuning_file(const std::string& path);
   size_t cached_plans() const { return cache_.size(); }
   size_t cache_capacity() const { return cache_.capacity(); }
   void set_cache_capacity(size_t plans);
@@ -30,6 +32,13 @@ class Context {
   PlanPtr prepare(const Problem& problem);
   void run(const PlanPtr& plan, const Pointers& data, Workspace workspace = {});
   void run(const Problem& problem, const Pointers& data, Workspace workspace = {});
+  // Lends scratch memory to `work`, which queues all that uses it. Call it inside a DeviceScope.
+  template <class Work>
+  void borrow(int64_t bytes, const Work& work) {
+    const Stream on = stream();
+    if (!device().capturing(on)) return scratch_.lend(on, bytes + kMemoryAlignment, work);
+    work(scratch_for_capture(bytes));
+  }
   // How long the plan takes, measured once on scratch memory. 0 during a capture.
   double microseconds(Plan& plan);
   // Lets go of a plan that may be the last owner of cuDNN objects.
@@ -42,11 +51,12 @@ class Context {
   template <class... Arguments>
   explicit Context(Arguments&&... arguments)
       : backend_(std::forward<Arguments>(arguments)...), scratch_(backend_) {
-    policy.tune = backend_.tuning().has_file();
+    set_tuning_file(backend_.settings().tuning_file);
   }
   static void close(Context* context) noexcept;
   bool can_clean_up();
 
+  Workspace scratch_for_capture(int64_t bytes);
   PlanPtr find_or_plan(const Problem& problem);
   void execute(PlanPtr plan, const Pointers& data, Workspace workspace);
 

@@ -128,8 +128,6 @@ class OnTrial : public Step {
 // Moves the fastest candidate to the front.
 void tune(Backend& backend, const Engine& engine, const Problem& p, Queue& queue, Stream stream) {
   constexpr size_t kMostTimed = 20;
-  const char* const contest = name_of(engine.kind());
-  if (queue.prefer(backend.tuning().find(contest, p)) || backend.device().capturing(stream)) return;
   std::vector<Entrant> entrants;
   for (Queue left = queue.contenders(); entrants.size() < kMostTimed;) {
     Entrant entrant;
@@ -139,15 +137,18 @@ void tune(Backend& backend, const Engine& engine, const Problem& p, Queue& queue
   }
   const std::string winner =
       entrants.size() == 1 ? entrants[0].name : fastest(backend, p, entrants, stream).name;
-  if (queue.prefer(winner)) backend.tuning().record(contest, p, winner);
+  if (queue.prefer(winner)) backend.tuning().record(name_of(engine.kind()), p, winner);
 }
 
 }  // namespace
 
 StepPtr select_step(Backend& backend, Engine& engine, const Problem& p, Stream stream) {
   const bool is_cudnn = &engine != &backend.own();
-  Queue queue(engine.candidates(p, stream));
-  if (p.policy.tune && (is_cudnn || backend.device().is_gpu()) && queue.contenders().size() > 1) {
+  const bool tunes = p.policy.tune && (is_cudnn || backend.device().is_gpu());
+  const std::string known = tunes ? backend.tuning().find(name_of(engine.kind()), p) : "";
+  Queue queue(engine.candidates_up_to(known, p, stream));
+  if (tunes && !queue.prefer(known) && queue.contenders().size() > 1 &&
+      !backend.device().capturing(stream)) {
     tune(backend, engine, p, queue, stream);
   }
   StepPtr step = queue.next(p.workspace_limit());

@@ -15,7 +15,6 @@ class Tuning {
 
   // An empty path means no file.
   void use_file(const std::string& path, const Settings& settings);
-  bool has_file() const { return file_.has_value(); }
 
   // The winner among `contest`, which is an engine's candidates or the routes. Empty if untimed.
   std::string find(const char* contest, const Problem& problem);

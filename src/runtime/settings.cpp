@@ -78,6 +78,7 @@ Settings Settings::from_environment() {
   Settings settings;
   settings.device = parse_device(system::environment("DNNSHIM_DEVICE"), "DNNSHIM_DEVICE");
   settings.cudnn_path = system::environment("DNNSHIM_CUDNN");
+  settings.tuning_file = system::environment("DNNSHIM_TUNING_FILE");
   const std::string ceiling = system::environment("DNNSHIM_MAX_VERSION");
   if (!ceiling.empty()) settings.ceiling = parse_ceiling(ceiling);
   settings.engines = parse_engines(system::environment("DNNSHIM_ENGINES"));

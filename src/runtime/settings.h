@@ -36,6 +36,7 @@ struct CpuSettings {
 struct Settings {
   DeviceChoice device;
   std::string cudnn_path;
+  std::string tuning_file;
   int ceiling = kNoCeiling;
   std::vector<EngineKind> engines;  // empty: all of them, in the order that we think best
   bool log = false;

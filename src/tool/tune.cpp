@@ -1,7 +1,6 @@
 #include <chrono>
 
 #include "ops/planner.h"
-#include "runtime/system.h"
 #include "tool/commands.h"
 #include "tool/problem_list.h"
 #include "tool/progress.h"
@@ -11,7 +10,7 @@ namespace dnnshim::tool {
 int tune(Arguments& arguments) {
   if (arguments.rest().empty()) reject("tune needs a file of problems, or one line");
   std::vector<Listed> list = read_problems(arguments.rest());
-  const std::string path = system::environment("DNNSHIM_TUNING_FILE");
+  const std::string path = Settings::from_environment().tuning_file;
   if (path.empty()) reject("tune needs a file for its results; name one in DNNSHIM_TUNING_FILE");
   const auto context = arguments.open_context();
 

@@ -1,4 +1,7 @@
 // Handles, their settings and memory, and plans.
+#include <unistd.h>
+
+#include <cstdio>
 #include <future>
 
 #include "api/boundary.h"
@@ -251,6 +254,26 @@ TEST(Plans, TheCacheKeepsOnlyTheMostRecent) {
   handle.set(DNNSHIM_SETTING_PLAN_CACHE_SIZE, 0);
   EXPECT_TRUE(is_planned_anew(8));
   EXPECT_EQ(impl::context_of(handle).cached_plans(), 0U);
+}
+
+TEST(TuningFile, TurnsTuningOnAndSparesTheNextHandleTheTiming) {
+  const Standin cudnn("7.6");
+  const std::string path = testing::TempDir() + "dnnshim-tuning-" + std::to_string(getpid());
+  const auto runs_with = [&](const std::string& file) {
+    const Handle handle = cudnn.handle();
+    handle.set_tuning_file(file);
+    EXPECT_EQ(handle.setting(DNNSHIM_SETTING_TUNE), file.empty() ? 0 : 1);
+    const long before = cudnn.calls("cudnnConvolutionForward");
+    NeedsWorkspace call;
+    handle.run(call.op);
+    EXPECT_TRUE(call.is_right());
+    return cudnn.calls("cudnnConvolutionForward") - before;
+  };
+  EXPECT_EQ(runs_with(""), 1);
+  EXPECT_GT(runs_with(path), 4);
+  EXPECT_EQ(runs_with(path), 1);
+  EXPECT_EQ(std::remove(path.c_str()), 0);
+  EXPECT_EQ(std::remove((path + ".lock").c_str()), 0);
 }
 
 }  // namespace

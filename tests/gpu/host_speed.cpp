@@ -33,7 +33,8 @@ class Recorder : public TunedGpu {
 };
 
 // Medians of interleaved batches, which are too short to fill the launch queue.
-std::vector<double> host_times(dnnshimHandle_t handle, const std::vector<std::function<void()>>& calls) {
+std::vector<double> host_times(dnnshimHandle_t handle,
+                               const std::vector<std::function<void()>>& calls) {
   constexpr int kRounds = 101;
   constexpr int kBatch = 50;
   std::vector<std::vector<double>> samples(calls.size());
@@ -77,14 +78,18 @@ void measure(dnnshimHandle_t handle, Context& context, const char* line,
   // A convolution's step is one call of cuDNN.
   Recorder recorder(static_cast<CudaDevice&>(context.device()));
   const PlanPtr inner = context.prepare(p);
-  const StepPtr own = p.is_conv() ? nullptr : tuned::candidates(normalise(p), recorder).at(0).build();
+  const StepPtr own =
+      p.is_conv() ? nullptr : tuned::candidates(normalise(p), recorder).at(0).build();
   if (own != nullptr) own->run(data, workspace.data(), nullptr);
-  const std::vector<double> times = host_times(
-      handle,
-      {[&] { own != nullptr ? recorder.replay() : inner->step().run(data, workspace.data(), nullptr); },
-       [&] { check(dnnshimRunPlan(plan, workspace.data(), workspace.size())); },
-       [&] { check(dnnshimRun(handle, &op)); }});
-  std::printf("%9.2f %+9.2f %+9.2f  %s\n", times[0], times[1] - times[0], times[2] - times[0], line);
+  const std::vector<double> times =
+      host_times(handle, {[&] {
+                            own != nullptr ? recorder.replay()
+                                           : inner->step().run(data, workspace.data(), nullptr);
+                          },
+                          [&] { check(dnnshimRunPlan(plan, workspace.data(), workspace.size())); },
+                          [&] { check(dnnshimRun(handle, &op)); }});
+  std::printf("%9.2f %+9.2f %+9.2f  %s\n", times[0], times[1] - times[0], times[2] - times[0],
+              line);
   check(dnnshimSynchronize(handle));
   check(dnnshimDestroyPlan(plan));
 }
@@ -104,8 +109,12 @@ int main() try {
   measure(handle, *context, "bias x=1x64x8x8 type=f16 layout=nhwc",
           {{DNNSHIM_X, kX}, {DNNSHIM_B, kBias}, {DNNSHIM_Y, kY}});
   measure(handle, *context, "batchnorm x=2x64x8x8 type=f16 layout=nhwc pass=train",
-          {{DNNSHIM_X, kX}, {DNNSHIM_SCALE, kScale}, {DNNSHIM_SHIFT, kShift}, {DNNSHIM_Y, kY},
-           {DNNSHIM_MEAN, kMean}, {DNNSHIM_VAR, kVar}});
+          {{DNNSHIM_X, kX},
+           {DNNSHIM_SCALE, kScale},
+           {DNNSHIM_SHIFT, kShift},
+           {DNNSHIM_Y, kY},
+           {DNNSHIM_MEAN, kMean},
+           {DNNSHIM_VAR, kVar}});
   check(dnnshimDestroy(handle));
   return 0;
 } catch (const std::exception& error) {

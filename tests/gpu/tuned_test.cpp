@@ -123,7 +123,8 @@ TEST_P(Tuned, BatchNormAndBias) {
   for (const char* line :
        {"batchnorm x=9x3x2x5 mode=activation pass=train type=f16",
         "batchnorm x=9x3x2x5 mode=activation pass=bwd", "batchnorm x=1x1x3 pass=train",
-        "relu x=3x5x7x11 type=bf16", "avgpool x=2x3x17x19 window=17x19 beta=1", "avgpool x=2x4x7x7 window=7 pass=dx layout=nhwc"}) {
+        "relu x=3x5x7x11 type=bf16", "avgpool x=2x3x17x19 window=17x19 beta=1",
+        "avgpool x=2x4x7x7 window=7 pass=dx layout=nhwc"}) {
     check(parse_problem(line));
   }
 }
@@ -181,9 +182,9 @@ TEST_P(Tuned, MaxPoolingAgreesWithThePlainKernelsOnTiesNanAndInfinity) {
   Settings on_host;
   on_host.device.kind = DeviceChoice::cpu;
   const auto host = Context::open(on_host);
-  for (int i = 0; i < 24; ++i) {
+  for (int i = 0; i < 48; ++i) {
     const Problem p =
-        parse_problem(cat("maxpool x=2x2x13x14 pad=1 ",
+        parse_problem(cat(i % 3 == 0 ? "maxpool x=1x2x5x7x8 pad=1 " : "maxpool x=2x2x13x14 pad=1 ",
                           pick({"window=2", "window=3 stride=2", "window=3 stride=1", "window=4"}),
                           i % 2 == 0 ? " pass=dx" : "", pick({"", " nan=skip"}),
                           pick({"", " layout=nhwc"}), pick({"", " type=f16"})));

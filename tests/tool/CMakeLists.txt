@@ -17,6 +17,7 @@ dnnshim_add_python_test(command_test numpy "${PROJECT_BINARY_DIR}" "${cases}")
 dnnshim_add_python_test(pytorch_test torch $<TARGET_FILE:dnnshim_tool> "${cases}/ops.txt"
                         "${cases}/conventions.txt")
 set_property(TEST pytorch_test APPEND PROPERTY ENVIRONMENT DNNSHIM_DEVICE=cpu)
+dnnshim_add_python_test(bench_scripts_test torch "${PROJECT_SOURCE_DIR}/scripts")
 
 # The lists on a GPU: on the default engines, on the classic one, on our kernels alone, and held
 # to each older version.

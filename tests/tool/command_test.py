@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 try:
@@ -109,6 +110,98 @@ class Bench(Command):
         self.assertEqual(header[:4], ["problem", "ours_us", "direct_us", "floor_us"])
         self.assertEqual([row[0] for row in rows], lines)
         self.assertTrue(all(float(row[1]) > 0 and float(row[2]) > 0 for row in rows))
+
+
+class Tune(Command):
+    LINE = "conv x=2x4x12x12 w=4x4x3x3 pad=1"
+    TITLE = "dnnshim tuning file, format 1\n"
+
+    def tune(self, line=LINE, version="7.6", path="tuning"):
+        variables = {"DNNSHIM_TUNING_FILE": path, "DNNSHIM_LOG": "1"}
+        return self.tool(version, "tune", line, program="dnnshim-standin", **variables)
+
+    def entries(self):
+        title, *lines = (self.folder / "tuning").read_text().splitlines(keepends=True)
+        self.assertEqual(title, self.TITLE)
+        return [line.rstrip("\n").split("\t") for line in lines]
+
+    def test_the_second_start_times_nothing_and_writes_nothing(self):
+        first = self.tune()
+        self.assertIn("microseconds for", first.stderr)
+        before = (self.folder / "tuning").stat()
+        second = self.tune()
+        self.assertNotIn("microseconds for", second.stderr)
+        self.assertEqual(second.stdout.splitlines()[0], first.stdout.splitlines()[0])
+        self.assertEqual((self.folder / "tuning").stat().st_mtime_ns, before.st_mtime_ns)
+
+    def test_format_1_decides_the_plan_however_it_was_saved(self):
+        release = self.tool("--version").stdout.strip()
+        setup = f"CPU with cuDNN 7.6.5, 1 multiprocessors, {release}"
+        key = (
+            "cudnn_classic: conv x=2x4x1x12x12 w=4x4x1x3x3 pad=0x1:0x1:0 pass=fwd "
+            "workspace=1073741568 tune=1 y=2x4x1x12x12"
+        )
+        for winner, start, end in [("implicit gemm", "", "\n"), ("gemm", "\ufeff", "\r\n")]:
+            text = f"{start}{self.TITLE}{setup}\t{winner}\t{key}\n".replace("\n", end)
+            (self.folder / "tuning").write_bytes(text.encode())
+            result = self.tune()
+            self.assertNotIn("microseconds for", result.stderr)
+            self.assertIn(f"cudnnConvolutionForward, {winner})", result.stdout)
+
+    def test_entries_of_another_version_are_kept_and_not_used(self):
+        self.tune(version="6.0")
+        old = self.entries()
+        result = self.tune()
+        self.assertIn("entries of another GPU or version ignored: 1", result.stderr)
+        self.assertIn("microseconds for", result.stderr)
+        self.assertEqual(self.entries()[:-1], old)
+
+    def test_damage_is_logged_and_mended(self):
+        self.tune()
+        good = (self.folder / "tuning").read_bytes()
+        for bad in [good[:9], bytes(99), good[:50], good[:40] + bytes(9) + good[49:]]:
+            (self.folder / "tuning").write_bytes(bad)
+            result = self.tune()
+            self.assertEqual(result.returncode, 0, result.stderr)
+            self.assertIn("damaged lines ignored: 1", result.stderr)
+            self.assertEqual([len(entry) for entry in self.entries()], [3])
+
+    def test_a_winner_that_no_longer_exists_is_timed_again(self):
+        self.tune()
+        [[setup, _, key]] = self.entries()
+        (self.folder / "tuning").write_text(f"{self.TITLE}{setup}\tmagic\t{key}\n")
+        self.assertIn("microseconds for", self.tune().stderr)
+        self.assertNotIn("magic", str(self.entries()))
+
+    def test_what_is_not_ours_is_never_replaced(self):
+        for text in ["my thesis\n", "dnnshim tuning file, format 2\n", self.TITLE * 600000]:
+            (self.folder / "tuning").write_text(text)
+            result = self.tune()
+            self.assertEqual(result.returncode, 2)
+            self.assertIn("ignored and left as it is", result.stderr)
+            self.assertEqual((self.folder / "tuning").read_text(), text)
+        os.mkfifo(self.folder / "pipe")
+        for path in [".", "pipe", "no/such/folder"]:
+            self.assertIn("cannot hold the results", self.tune(path=path).stderr)
+
+    def test_a_file_that_cannot_be_used_does_not_stop_an_op(self):
+        arguments = ["7.6", "check", self.LINE + " tune=1"]
+        result = self.tool(
+            *arguments, program="dnnshim-standin", DNNSHIM_TUNING_FILE="no/such/folder"
+        )
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+
+    def test_processes_lose_none_of_each_others_entries(self):
+        for process in range(6):
+            lines = [f"conv x={process + 1}x2x{size}x8 w=2x2x3x3" for size in range(4, 14)]
+            (self.folder / f"list{process}").write_text("\n".join(lines))
+        with ThreadPoolExecutor(6) as pool:
+            results = list(pool.map(self.tune, [f"list{process}" for process in range(6)]))
+        self.assertEqual([result.returncode for result in results], [0] * 6)
+        self.assertEqual(len({key for _, _, key in self.entries()}), 60)
+
+    def test_needs_a_file_for_its_results(self):
+        self.assert_refused(self.tool("tune", self.LINE), "DNNSHIM_TUNING_FILE")
 
 
 class Doctor(Command):

@@ -29,22 +29,6 @@ Pointers pointers_of(const Call& call, const Pointers& data, char* temporaries) 
 
 }  // namespace
 
-// A context lends its scratch memory only to a plan, so this is the step of a plan that has no
-// tensors, and hands on what it is lent.
-class Routine::Loan : public Step {
- public:
-  void run(const Pointers& /*data*/, char* memory, Stream /*stream*/) override {
-    granted = true;
-    work(memory);
-  }
-  int64_t workspace() const override { return bytes; }
-  void describe(Summary& /*summary*/) const override {}
-
-  int64_t bytes = 0;
-  std::function<void(char*)> work;
-  bool granted = false;
-};
-
 Routine::Routine(Context& context, const Invocation& call, const Family& family)
     : context_(context), footprints_(call) {
   check_one_type(call);
@@ -55,7 +39,6 @@ Routine::Routine(Context& context, const Invocation& call, const Family& family)
 
   Policy policy = context.policy;
   if (temporary_bytes_ > 0) {
-    loan_ = std::make_shared<Plan>(Problem(), std::make_shared<Loan>());
     if (policy.workspace_limit != kDefaultWorkspace) {
       const int64_t needed = temporary_bytes_ + kMemoryAlignment;
       if (needed > policy.workspace_limit) {
@@ -99,7 +82,7 @@ void Routine::run(const Pointers& data) {
   const DeviceScope scope(context_.device());
   const std::vector<PlanPtr> all = plans();
   try {
-    if (loan_ != nullptr) return run_on_loan(all, data);
+    if (temporary_bytes_ > 0) return run_on_loan(all, data);
     run_parts(all, data, nullptr, {});
   } catch (const Error& error) {
     // A plan knows an array by another name.
@@ -124,20 +107,9 @@ void Routine::run_parts(const std::vector<PlanPtr>& plans, const Pointers& data,
 void Routine::run_on_loan(const std::vector<PlanPtr>& plans, const Pointers& data) {
   int64_t shared = 0;
   for (const PlanPtr& plan : plans) shared = std::max(shared, plan->step().workspace());
-  const auto work = [&](char* memory) {
-    run_parts(plans, data, memory, {memory + temporary_bytes_, static_cast<size_t>(shared)});
-  };
-  auto& loan = static_cast<Loan&>(loan_->step());
-  loan.bytes = temporary_bytes_ + shared;
-  loan.work = std::cref(work);
-  loan.granted = false;
-  try {
-    context_.run(loan_, Pointers{});
-  } catch (const Error&) {
-    if (loan.granted || !context_.device().capturing(context_.stream())) throw;
-    refuse("it needs ", bytes_text(static_cast<double>(loan.bytes)), " of scratch memory, which ",
-           "cannot be allocated during a capture; run it once on this stream beforehand");
-  }
+  context_.borrow(temporary_bytes_ + shared, [&](Workspace lent) {
+    run_parts(plans, data, lent.data, {lent.data + temporary_bytes_, static_cast<size_t>(shared)});
+  });
 }
 
 }  // namespace dnnshim::impl::nd4j

@@ -23,7 +23,6 @@ class Routine {
     Call call;
     std::weak_ptr<Plan> plan;
   };
-  class Loan;
 
   std::vector<PlanPtr> plans();
   void run_parts(const std::vector<PlanPtr>& plans, const Pointers& data, char* temporaries,
@@ -34,7 +33,6 @@ class Routine {
   Footprints footprints_;
   std::vector<Part> parts_;
   int64_t temporary_bytes_ = 0;
-  PlanPtr loan_;  // null without temporaries
 };
 
 }  // namespace dnnshim::impl::nd4j

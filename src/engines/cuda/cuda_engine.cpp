@@ -24,7 +24,16 @@ class CudaEngine : public Engine {
     return plain_capabilities();
   }
 
-  bool is_tuned_for(const Problem& p) override { return !tuned_candidates(p).empty(); }
+  bool is_tuned_for(const Problem& p) override {
+    for (const Candidate& candidate : tuned_candidates(p)) {
+      try {
+        if (candidate.build()->workspace() <= p.workspace_limit()) return true;
+      } catch (const Error& error) {
+        if (error.status() != Status::not_supported) throw;
+      }
+    }
+    return false;
+  }
 
   std::vector<Candidate> candidates(const Problem& p, Stream /*stream*/) override {
     if (plain_kernel_image() == nullptr) {

@@ -102,6 +102,11 @@ class GraphEngine : public Engine {
   }
 
   std::vector<Candidate> candidates(const Problem& p, Stream stream) override {
+    return candidates_up_to("", p, stream);
+  }
+
+  std::vector<Candidate> candidates_up_to(const std::string& name, const Problem& p,
+                                          Stream stream) override {
     const Descriptor operations = graph::conv_graph(cudnn_, handle_.on(stream), p);
     const auto problem = std::make_shared<const Problem>(p);
     std::vector<Candidate> candidates;
@@ -117,6 +122,8 @@ class GraphEngine : public Engine {
         const bool hope_left = mode == dnn::HEUR_MODE_INSTANT || !candidates.empty();
         if (error.status() != Status::not_supported || !hope_left) throw;
       }
+      const auto named = [&](const Candidate& candidate) { return candidate.name == name; };
+      if (std::any_of(candidates.begin(), candidates.end(), named)) break;
     }
     return candidates;
   }

@@ -86,13 +86,6 @@ DNNSHIM_SHARED void store_shared_if(bool exists, char* address, const Pack<T, 1>
 #endif
 }
 
-DNNSHIM_SHARED void prefetch_if([[maybe_unused]] bool exists, [[maybe_unused]] const char* address, [[maybe_unused]] int how) {
-#ifdef __CUDA_ARCH__
-  if (how == 1) asm volatile(DNNSHIM_IF("%1", "prefetch.global.L2 [%0]")::"l"(address), "r"(int{exists}));
-  else asm volatile(DNNSHIM_IF("%1", "prefetch.global.L1 [%0]")::"l"(address), "r"(int{exists}));
-#endif
-}
-
 // Whole vectors, which the cache drops first if they are `fleeting`.
 class CacheHint {
  public:

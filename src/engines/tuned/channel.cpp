@@ -179,8 +179,7 @@ class ChannelStep : public Step {
         Family::channel, cat("conclude", sums),
         {nullptr, channels, static_cast<int>(std::min<int64_t>(adders, kBlockThreads))});
     stored_bytes_ = channels * static_cast<int64_t>(sizeof(Coefficients));
-    partial_bytes_ =
-        channels * args.entries * sums * static_cast<int64_t>(sizeof(double));
+    partial_bytes_ = channels * args.entries * sums * static_cast<int64_t>(sizeof(double));
   }
 
   Gpu& gpu_;
@@ -223,12 +222,11 @@ std::vector<Candidate> channel_candidates(const Problem& p, Gpu& gpu) {
   if (!flat) return {};
   std::vector<Candidate> candidates;
   for (const Division& division : divisions(*flat, gpu.multiprocessors())) {
-    candidates.emplace_back(division.waves > 0
-                                ? cat(division.waves, " waves")
-                                : cat("whole by ", division.threads),
-                            [flat = *flat, division, &gpu] {
-                              return std::make_shared<ChannelStep>(flat, gpu, division);
-                            });
+    candidates.emplace_back(
+        division.waves > 0 ? cat(division.waves, " waves") : cat("whole by ", division.threads),
+        [flat = *flat, division, &gpu] {
+          return std::make_shared<ChannelStep>(flat, gpu, division);
+        });
   }
   return candidates;
 }

@@ -19,7 +19,8 @@ constexpr int kWidestMap = 32;     // in vectors
 constexpr int kWidestSum = 16;
 constexpr int kMostChannelThreads = 512;
 
-// out = (x - centre) * gain + offset + dy * dy_gain
+// out = (x - centre) * gain + offset, or for a gradient ((x - centre) * gain + offset + dy) *
+// dy_gain
 struct alignas(16) Coefficients {
   float centre, gain, offset, dy_gain;
 };
@@ -37,9 +38,9 @@ struct ChannelArgs {
 
   int64_t count, vectors;
   Divisor inner, channels;
-  int parts;  // the blocks that share a column or a channel
+  int parts;    // the blocks that share a column or a channel
   int entries;  // the partial sums of a channel
-  int steps;  // how many times a thread loads kVectorsAtOnce vectors
+  int steps;    // how many times a thread loads kVectorsAtOnce vectors
 
   // Columns: the vectors in a row, the blocks across it, and a block's threads across and down.
   int period;

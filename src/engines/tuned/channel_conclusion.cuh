@@ -24,8 +24,8 @@ class Conclusion {
     const Sums result = Kernel::conclude(a_, c_, sums);
     const double share = 1 / static_cast<double>(a_.inner.n * a_.inner.w);
     const double gain = a_.alpha * scale_ * result.of[0];
-    const double slope = kSums == 2 ? gain : -gain * result.of[0] * result.of[3] * share;
-    const double offset = kSums == 2 ? a_.alpha * shift_ : -gain * result.of[2] * share;
+    const double slope = kSums == 2 ? gain : -result.of[0] * result.of[3] * share;
+    const double offset = kSums == 2 ? a_.alpha * shift_ : -result.of[2] * share;
     Kernel::publish(a_, c_, result);
     // The offset takes over what the mean loses by being rounded.
     const auto centre = static_cast<float>(result.pivot);

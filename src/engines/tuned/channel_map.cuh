@@ -35,8 +35,9 @@ struct ChannelMap {
     DNNSHIM_UNROLL
     for (int i = 0; i < kCount; ++i) {
       const Coefficients k = of_lane(i);
-      values[i] = (values[i] - k.centre) * k.gain + k.offset;
-      if (kGradient) values[i] += dy.floats()[i] * k.dy_gain;
+      const float offset = kGradient ? dy.floats()[i] + k.offset : k.offset;
+      values[i] = (values[i] - k.centre) * k.gain + offset;
+      if (kGradient) values[i] *= k.dy_gain;
     }
     if (a.beta != 0) {
       const Floats<kCount> old = Pack<T, kCount>::at(out).floats();

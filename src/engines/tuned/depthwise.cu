@@ -67,7 +67,7 @@ struct DataGradient {
   }
 };
 
-// A thread adds up its job over several samples, and the block then adds up each channel's threads.
+// A thread adds up several jobs of one channel, and the block then adds up each channel's threads.
 template <int kWindow, int kStride, class Data>
 struct FilterGradient {
   using Shape = Strip<Stencil::filter_dw, kWindow, kStride, Data>;
@@ -76,18 +76,7 @@ struct FilterGradient {
 
   DNNSHIM_SHARED void add(const StencilArgs& a, const Job& job, const Data& x, const Data& dy) {
     const int left = Shape::first_input(a, job);
-    const auto read = [&](auto& cells, int row) {
-      x.read(cells, 0, row, left);
-      const int next = (row + a.h.pad_before - kWindow + kStride) / kStride + Shape::kAtOnce;
-      if (a.prefetches == 0 || next >= job.last) return;
-      if (a.prefetches == 1) {
-      x.template prefetch<Shape::kAtOnce * kStride, Shape::kCells>(row + Shape::kAtOnce * kStride, job.strip * Shape::kCells, 1);
-      dy.template prefetch<Shape::kAtOnce, Shape::kUnits>(next, job.strip * Shape::kUnits, 1);
-      } else {
-      x.template prefetch<Shape::kAtOnce * kStride, Shape::kCells>(row + Shape::kAtOnce * kStride, job.strip * Shape::kCells, 2);
-      dy.template prefetch<Shape::kAtOnce, Shape::kUnits>(next, job.strip * Shape::kUnits, 2);
-      }
-    };
+    const auto read = [&](auto& cells, int row) { x.read(cells, 0, row, left); };
     Shape::forwards(a, job, read, [&](int oh, const auto& rows) {
       typename Data::Cell gradients[1][Shape::kUnits];
       dy.read(gradients, 0, oh, job.strip * Shape::kUnits);
@@ -135,7 +124,7 @@ DNNSHIM_SHARED void direct_filter_gradient(const StencilArgs& a) {
   DirectBlock<T, kLanes, false> block(a);
   FilterGradient<kWindow, kStride, Volume<T, kLanes, false, false>> gradient;
   DNNSHIM_ROLLED
-  for (; block.works && block.sample < a.samples; block.sample += a.sample_step) {
+  for (; block.works; block.take(a, block.index + a.job_step)) {
     gradient.add(a, block.job, block.view(a.source), block.view(a.second));
   }
   const int64_t first = int64_t{block.part} * a.channels.value + block.first_channel;

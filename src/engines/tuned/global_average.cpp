@@ -6,10 +6,12 @@ namespace dnnshim::impl::tuned {
 namespace {
 
 // Runs candidates of `other`, whose slots `read` and `written` stand for those of `p`.
-std::vector<Candidate> renamed(const Problem& p, const Problem& other, Slot read, Slot written, Gpu& gpu) {
+std::vector<Candidate> renamed(const Problem& p, const Problem& other, Slot read, Slot written,
+                               Gpu& gpu) {
   std::vector<Candidate> all = candidates(other, gpu);
   for (Candidate& candidate : all) {
-    candidate.build = [=, from = p.pass == Pass::fwd ? kX : kY, to = p.result_slot(), build = candidate.build] {
+    candidate.build = [=, from = p.pass == Pass::fwd ? kX : kY, to = p.result_slot(),
+                       build = candidate.build] {
       const StepPtr step = build();
       return make_step("cuda (tuned avgpool, global)", step->workspace(),
                        [=](const Pointers& data, char* workspace, Stream stream) {

@@ -8,6 +8,8 @@ namespace {
 
 // What every GPU gives a block without being asked.
 constexpr int64_t kMostShared = 48 << 10;
+// The most jobs that a thread adds up in float.
+constexpr int64_t kMostInFloat = 64;
 
 const char* name_of(Stencil stencil) {
   const char* const names[] = {"average", "average_dx", "maximum",  "maximum_dx",
@@ -17,10 +19,9 @@ const char* name_of(Stencil stencil) {
 
 struct Division {
   bool staged;
-  int run;      // the units in a job, if there is work enough for the GPU
-  int threads;  // the most in a block
-  int waves = 16;  // a filter gradient's blocks for each multiprocessor
-  int prefetches = 0;
+  int run;           // the units in a job, if there is work enough for the GPU
+  int threads;       // the most in a block
+  int resident = 0;  // the threads of a direct filter gradient for each multiprocessor
 };
 
 class Blocks {
@@ -31,12 +32,10 @@ class Blocks {
         sums_(s_.stencil == Stencil::filter_dw),
         lanes_(s_.pairs ? 2 : 1),
         multiprocessors_(multiprocessors),
- waves_(division.waves),
         patch_(patch_of(s_.stencil, s_.window, s_.stride, division.staged)) {
     args.strips = Divisor::of(ceil_div(s_.units_across, patch_.columns));
-    args.prefetches = division.prefetches;
     set_run(division.run);
-    fits = division.staged ? stage(division.threads) : spread(division.threads);
+    fits = division.staged ? stage(division.threads) : spread(division.threads, division.resident);
     fits = fits && launch.blocks <= INT32_MAX;
     if (sums_) {
       const int rounds = std::min(lanes_ * s_.window * s_.window, kTapsAtOnce);
@@ -55,24 +54,23 @@ class Blocks {
   void set_run(int64_t wanted) {
     const double unit_jobs = static_cast<double>(args.samples) * args.channels.value / lanes_ *
                              args.slices.value * args.units * args.strips.value;
-    while (wanted > 1 && unit_jobs < 1024.0 * multiprocessors_ * static_cast<double>(wanted)) {
+    while (wanted > 1 && unit_jobs < (s_.window > 3 ? 512.0 : 1024.0) * multiprocessors_ *
+                                         static_cast<double>(wanted)) {
       wanted /= 2;
     }
     args.run =
         static_cast<int>(round_up(ceil_div(args.units, ceil_div(args.units, wanted)), patch_.rows));
   }
 
-  // How many blocks share the samples of a filter gradient. Each ends with a sum across its
-  // threads.
+  // How many blocks share the samples of a staged filter gradient.
   int64_t sample_step(double blocks_per_sample) {
-    constexpr int64_t kMostInFloat = 64;
-    const double wanted = 1.0 * waves_ * multiprocessors_ / blocks_per_sample;
+    const double wanted = 16.0 * multiprocessors_ / blocks_per_sample;
     const int64_t each =
         std::clamp<int64_t>(static_cast<int64_t>(args.samples / wanted), 1, kMostInFloat);
     return args.sample_step = static_cast<int>(ceil_div(args.samples, each));
   }
 
-  bool spread(int threads) {
+  bool spread(int threads, int64_t resident) {
     const int64_t across = args.channels.value / lanes_;
     int64_t width = 1;
     if (s_.channels_last) {
@@ -82,13 +80,18 @@ class Blocks {
     args.width = Divisor::of(width);
     args.tiles = Divisor::of(ceil_div(across, width));
     args.runs = Divisor::of(runs());
-    const int64_t per_sample = args.slices.value * runs() * args.strips.value;
-    const double blocks = static_cast<double>(per_sample) * static_cast<double>(across) / threads;
-    const int64_t total = per_sample * (sums_ ? sample_step(blocks) : args.samples);
-    if (total > INT32_MAX - kBlockThreads) return false;
-    args.total = static_cast<int>(total);
-    args.group = static_cast<int>(std::min(threads / width, total));
-    parts = ceil_div(total, args.group);
+    const double jobs =
+        1.0 * args.slices.value * args.strips.value * args.runs.value * args.samples;
+    if (jobs > INT32_MAX / 2) return false;
+    args.total = static_cast<int>(jobs);
+    args.group = static_cast<int>(std::min<int64_t>(threads / width, args.total));
+    parts = ceil_div(args.total, args.group);
+    if (sums_) {
+      // No more blocks than run at once, since each ends with a sum across its threads.
+      parts = std::clamp(resident / threads * multiprocessors_ / args.tiles.value,
+                         ceil_div(parts, kMostInFloat), parts);
+      args.job_step = static_cast<int>(parts * args.group);
+    }
     launch = {nullptr, parts * args.tiles.value, static_cast<int>(width * args.group)};
     return true;
   }
@@ -149,7 +152,6 @@ class Blocks {
   bool sums_;
   int lanes_;
   int multiprocessors_;
-  int waves_;
   Patch patch_;
 };
 
@@ -202,15 +204,16 @@ std::vector<Division> divisions(const StencilProblem& s) {
   const bool shares_rows = s.stride == 1 || s.stencil == Stencil::maximum_dx;
   const int usual = (is_half(s.type) || s.window > 3 ? 16 : 8) * (shares_rows ? 2 : 1) / s.stride;
   for (const int run : {usual, usual / 2, usual * 2}) {
-    for (const int threads : {s.window > 3 ? 64 : 128, s.window > 3 ? 128 : 64}) all.push_back({true, run, threads});
+    for (const int threads : {s.window > 3 ? 64 : 128, s.window > 3 ? 128 : 64})
+      all.push_back({true, run, threads});
   }
   if (s.stencil == Stencil::filter_dw) {
-    for (int pf = 0; pf < 3; ++pf)
-    for (const int run : {32, 64}) {
-      for (const int waves : {16, 6}) all.push_back({false, run, 256, waves, pf});
+    // As many as the registers allow.
+    const int resident = s.window > 3 ? 256 : 512;
+    for (const int run : {s.window > 3 ? 32 : 16, s.window > 3 ? 16 : 8, 4}) {
+      for (const int more : {2, 3, 4}) all.push_back({false, run, 128, resident * more / 2});
+      all.push_back({false, run, 256, resident});
     }
-    for (int pf = 0; pf < 3; ++pf) all.push_back({false, 32, 128, 16, pf});
-    for (int pf = 0; pf < 3; ++pf) all.push_back({false, 32, 256, 2, pf});
     return all;
   }
   const int direct = s.window > 3 ? 32 : shares_rows ? 8 : 4;
@@ -230,7 +233,8 @@ std::vector<Candidate> stencil_candidates(const Problem& p, Gpu& gpu) {
     if (division.staged && !s->packed) continue;
     const Blocks blocks(*s, division, gpu.multiprocessors());
     const char* const way = division.staged ? "staged" : s->pairs ? "paired" : "direct";
-    const std::string name = cat(way, " ", blocks.args.run, " by ", blocks.launch.threads, s->stencil == Stencil::filter_dw ? cat(" in ", blocks.parts, "p", division.prefetches) : "");
+    const std::string name = cat(way, " ", blocks.args.run, " by ", blocks.launch.threads,
+                                 s->stencil == Stencil::filter_dw ? cat(" in ", blocks.parts) : "");
     const auto same = [&](const Candidate& other) { return other.name == name; };
     if (!blocks.fits || std::any_of(candidates.begin(), candidates.end(), same)) continue;
     candidates.emplace_back(

@@ -16,14 +16,15 @@ namespace dnnshim::impl::tuned {
 
 // The windows that are compiled in: extent and stride along both of the last two axes, and the most
 // spatial axes. 0 stands for any window. With stride 1, a convolution's dx is a forward pass.
-#define DNNSHIM_POOL_WINDOWS(X, ...)                                                              \
-  X(2, 2, 2, __VA_ARGS__)                                                                         \
-  X(3, 2, 2, __VA_ARGS__) X(3, 1, 2, __VA_ARGS__) X(2, 2, 3, __VA_ARGS__) X(3, 2, 3, __VA_ARGS__) \
-      X(0, 0, 3, __VA_ARGS__)
+// clang-format off
+#define DNNSHIM_POOL_WINDOWS(X, ...) \
+  X(2, 2, 2, __VA_ARGS__) X(3, 2, 2, __VA_ARGS__) X(3, 1, 2, __VA_ARGS__) \
+  X(2, 2, 3, __VA_ARGS__) X(3, 2, 3, __VA_ARGS__) X(0, 0, 3, __VA_ARGS__)
 #define DNNSHIM_STRIDED_FILTERS(X, ...) X(3, 2, 2, __VA_ARGS__) X(5, 2, 2, __VA_ARGS__)
 #define DNNSHIM_FILTERS(X, ...) \
-  X(3, 1, 2, __VA_ARGS__)       \
-  X(5, 1, 2, __VA_ARGS__) X(7, 1, 2, __VA_ARGS__) DNNSHIM_STRIDED_FILTERS(X, __VA_ARGS__)
+  X(3, 1, 2, __VA_ARGS__) X(5, 1, 2, __VA_ARGS__) X(7, 1, 2, __VA_ARGS__) \
+  DNNSHIM_STRIDED_FILTERS(X, __VA_ARGS__)
+// clang-format on
 
 enum class Stencil { average, average_dx, maximum, maximum_dx, filter, filter_dx, filter_dw };
 
@@ -36,7 +37,8 @@ DNNSHIM_SHARED constexpr Patch patch_of(Stencil stencil, int window, int stride,
   if (window == 0) return {1, 1};
   if (stencil == Stencil::maximum_dx) return {1, 2};
   if (stride == 2) return {2, 2};
-  return window > 3 ? Patch{2, 4} : Patch{4, staged ? 2 : 4};
+  if (!staged) return {4, 4};
+  return window > 3 ? Patch{2, 4} : Patch{4, 2};
 }
 
 // Larger filters leave no registers for a second channel.
@@ -102,9 +104,8 @@ struct StencilArgs {
   // Direct: a block has `width` x `group` threads, across channels and over `total` jobs.
   Divisor tiles, width;
   int group, total;
-  // A filter gradient's job takes every `sample_step`th sample.
-  int samples, sample_step;
-  int prefetches;
+  // A filter gradient's thread goes on to a later sample if staged, or else to a later job.
+  int samples, sample_step, job_step;
 
   float alpha, beta;
   float floor;  // 0 for a ReLU, or else -inf

@@ -16,19 +16,23 @@ struct DirectBlock {
   DNNSHIM_SHARED explicit DirectBlock(const StencilArgs& a) : part(block_index()) {
     first_channel = a.tiles.peel(part) * a.width.value * kLanes;
     int down = thread_index();
-    const int channel = first_channel + a.width.peel(down) * kLanes;
-    sample = part * a.group + down;
-    works = down < a.group && sample < a.total && channel < a.channels.value;
+    job.channel = first_channel + a.width.peel(down) * kLanes;
+    take(a, job.channel < a.channels.value ? part * a.group + down : a.total);
+  }
+
+  DNNSHIM_SHARED void take(const StencilArgs& a, int next) {
+    sample = index = next;
+    works = index < a.total;
     const int strip = a.strips.peel(sample);
     const int run = a.runs.peel(sample);
-    job = job_at(a, channel, kDeep ? a.slices.peel(sample) : 0, run, strip);
+    job = job_at(a, job.channel, kDeep ? a.slices.peel(sample) : 0, run, strip);
   }
 
   DNNSHIM_SHARED Data view(const Tensor& t) const {
     return {settled(static_cast<T*>(t.data) + sample * t.n + job.channel * t.c), 0, 0, t};
   }
 
-  int part, first_channel, sample;
+  int part, first_channel, index, sample;
   bool works;
   Job job;
 };

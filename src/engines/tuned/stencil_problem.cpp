@@ -18,12 +18,9 @@ constexpr int64_t kMargin = 64;
 
 bool fits(const Problem& p) {
   for (int axis = 0; axis < kMaxSpatial; ++axis) {
-    const int64_t numbers[] = {p.stride[axis],
-                               p.reach(axis) + 8 * p.dilation[axis],
-                               p.dilation[axis],
-                               p.pad_after[axis],
-                               std::abs(p.pad_before[axis]),
-                               p[kY].dims[2 + axis]};
+    const int64_t numbers[] = {
+        p.stride[axis],    p.reach(axis) + 8 * p.dilation[axis], p.dilation[axis],
+        p.pad_after[axis], std::abs(p.pad_before[axis]),         p[kY].dims[2 + axis]};
     if (*std::max_element(std::begin(numbers), std::end(numbers)) > kLongest / 4 ||
         p[kY].dims[2 + axis] * p.stride[axis] > kLongest / 4) {
       return false;

@@ -76,17 +76,6 @@ struct Volume {
     }
   }
 
-  // Brings cells into the cache, for kernels with too few threads to hide the wait for them.
-  template <int kRows, int kColumns>
-  DNNSHIM_SHARED void prefetch(int row, int column, int how) const {
-    DNNSHIM_UNROLL
-    for (int r = 0; r < kRows && !kStaged; ++r) {
-      char* const start = row_start(0, row + r, column);
-      DNNSHIM_UNROLL
-      for (int c = 0; c < kColumns; ++c) prefetch_if(has(row + r, column + c), along(start, c), how);
-    }
-  }
-
   // Scales the cells that exist and writes them. With a bias comes the activation.
   template <int kColumns>
   DNNSHIM_SHARED void write(const StencilArgs& a, Cell (&cells)[kColumns], int slice, int row,
