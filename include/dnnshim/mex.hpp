@@ -369,7 +369,8 @@ class Call {
     std::string device = !device_.empty() ? device_ : variable != nullptr ? variable : "";
     if (gpu_arrays_) device = "cuda";
     if (device.find_first_not_of(" \t") == std::string::npos) device = "cpu";
-    const bool is_gpu = device.find_first_of("dD") != std::string::npos;
+    for (char& c : device) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    const bool is_gpu = device.find("cuda") != std::string::npos;
     if (is_gpu && !cudnn && device.find(',') == std::string::npos) device += ",nocudnn";
 
     auto& handles = session().handles;

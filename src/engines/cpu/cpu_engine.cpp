@@ -43,11 +43,7 @@ class CpuEngine : public Engine {
 
   std::vector<Candidate> candidates(const Problem& p, Stream /*stream*/) override {
     std::vector<Candidate> candidates;
-    if (suits_onednn(p)) {
-      candidates.emplace_back("onednn", [this, p] {
-        return make_onednn_conv(cpu_, OneDnn::open(settings_.onednn_path), p);
-      });
-    }
+    if (suits_onednn(p)) candidates.emplace_back("onednn", [this, p] { return with_onednn(p); });
     candidates.emplace_back("vectorised", [this, p] {
       StepPtr step = make_vectorised(cpu_, p);
       return step != nullptr ? step : make_plain_loop(cpu_, p);
@@ -65,6 +61,15 @@ class CpuEngine : public Engine {
     constexpr double kLeastProducts = 1 << 22;
     const int64_t terms = p[kW].count() / p[kW].dims[0];
     return static_cast<double>(p[kY].count()) * static_cast<double>(terms) >= kLeastProducts;
+  }
+
+  StepPtr with_onednn(const Problem& p) {
+    try {
+      return make_onednn_conv(cpu_, OneDnn::open(settings_.onednn_path), p);
+    } catch (const Error& error) {
+      if (settings_.log) system::write_error(cat("dnnshim: not on oneDNN: ", error.what(), "\n"));
+      throw;
+    }
   }
 
   const CpuSettings settings_ = CpuSettings::from_environment();

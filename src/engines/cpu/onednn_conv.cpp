@@ -1,5 +1,8 @@
 // A convolution on oneDNN, cut into pieces of samples and of channels for our threads. A piece
 // changes format, is convolved and changes back while it is in one core's cache.
+#include <cmath>
+#include <tuple>
+
 #include "core/checked.h"
 #include "engines/cpu/onednn.h"
 #include "engines/cpu/planes.h"
@@ -11,6 +14,7 @@ namespace {
 using Object = OneDnn::Object;
 using Sizes = std::vector<int64_t>;
 constexpr Slot kSlots[] = {kX, kW, kY};
+constexpr double kProductsPerCycle = 12;
 
 // oneDNN counts much in int, and its kernels are not tried on outlandish windows.
 Format check_suits(const Problem& p) {
@@ -23,7 +27,8 @@ Format check_suits(const Problem& p) {
     }
   }
   const int64_t sample = std::max(p[kX].bytes(), p[kY].bytes()) / p[kY].dims[0];
-  if (std::max(sample, p[kW].bytes()) > INT32_MAX / 16) refuse("oneDNN is not given such sizes");
+  if (std::max({sample, p[kW].bytes(), p[kY].dims[0]}) > INT32_MAX / 16)
+    refuse("oneDNN is not given such sizes");
   if (is_packed(p[kW], Format::channels_first) || is_packed(p[kW], Format::channels_last)) {
     for (const Format format : {Format::channels_first, Format::channels_last}) {
       if (is_packed(p[kX], format) && is_packed(p[kY], format)) return format;
@@ -99,39 +104,41 @@ class OneDnnConv : public Step {
   Slot sliced() const { return result_ == kX ? kX : kY; }
   Slot whole() const { return result_ == kX ? kY : kX; }
 
-  // Pieces are equal, so that one kernel serves them all. The choice minimises a rough count of
-  // cycles.
+  double products() const {
+    const int64_t positions = p_[kY].count() / p_[kY].dims[1];
+    return static_cast<double>(positions) * static_cast<double>(p_[kW].count());
+  }
+
+  // A rough count of the cycles from start to end.
+  double cost(int64_t chunks, int64_t slices, int threads) const {
+    constexpr double kCachedCells = 1 << 18, kCyclesPerTask = 4000;
+    const auto real = [](int64_t value) { return static_cast<double>(value); };
+    const double filters = real(p_[kW].count()), data = real(p_[kX].count() + p_[kY].count());
+    const double sharing = real(std::min<int64_t>(slices, threads)), tasks = real(chunks * slices);
+    // Each thread that has a slice of a chunk converts all of its input.
+    const double converting = real(p_[whole()].count()) * (p_.groups > 1 ? 1 : sharing);
+    const double misses = data / 4 * std::log2(std::max(data / real(chunks) / kCachedCells, 1.0));
+    // Each chunk reads the filters, or writes a gradient of them that is read again.
+    const double per_chunk = filters * (result_ != kW ? 0.25 : chunks > 1 ? 3 : 1);
+    const double work = products() / kProductsPerCycle + converting + misses +
+                        real(chunks) * per_chunk + kCyclesPerTask * tasks;
+    return work / tasks * std::ceil(tasks / threads) + (result_ == kW ? 0 : filters / sharing);
+  }
+
+  // The pieces are equal, so that one kernel serves them all.
   void cut() {
-    constexpr int64_t kCachedCells = 1 << 18;
-    const int64_t batch = p_[kY].dims[0], channels = p_[sliced()].dims[1];
-    const auto filters = static_cast<double>(p_[kW].count());
-    const double compute = static_cast<double>(p_[kY].count() / p_[kY].dims[1]) * filters / 12;
-    const int threads = cpu_.threads.workers_for(compute);
-    const int64_t sample = (p_[kX].count() + p_[kY].count()) / batch;
+    constexpr int64_t kMostSamples = 1 << 16, kBlock = 16;
+    const int64_t batch = p_[kY].dims[0], sample = (p_[kX].count() + p_[kY].count()) / batch;
+    const int64_t most_samples = std::min({batch, kMostSamples, INT32_MAX / 8 / sample});
+    const int threads = cpu_.threads.workers_for(products() / kProductsPerCycle);
     double best = HUGE_VAL;
-    for (int64_t samples = 1; samples <= std::min(batch, (INT32_MAX / 8) / sample); ++samples) {
-      if (batch % samples != 0) continue;
-      const int64_t chunks = batch / samples;
-      for (int64_t slices = 1; slices <= int64_t{2} * threads; ++slices) {
-        const bool even = p_.groups > 1 ? p_.groups % slices == 0 && p_.groups > slices : true;
-        if (slices > 1 && (!even || channels % (16 * slices) != 0)) continue;
-        const int64_t tasks = chunks * slices;
-        const double converted =
-            static_cast<double>(p_[whole()].count()) *
-            static_cast<double>(p_.groups > 1 ? 1 : std::min<int64_t>(slices, threads));
-        const double uncached =
-            static_cast<double>(batch * sample) / 4 *
-            std::log2(std::max(static_cast<double>(samples * sample) / kCachedCells, 1.0));
-        const double passes =
-            static_cast<double>(chunks) * (result_ == kW ? (chunks > 1 ? 3 : 1) : 0.25);
-        const double serial =
-            result_ == kW ? 0 : filters / static_cast<double>(std::min<int64_t>(slices, threads));
-        const double total =
-            compute + converted + uncached + passes * filters + 4e3 * static_cast<double>(tasks);
-        const double cycles =
-            total * static_cast<double>(ceil_div(tasks, threads)) / static_cast<double>(tasks) +
-            serial;
-        if (cycles < best) std::tie(best, chunks_, slices_) = std::tuple(cycles, chunks, slices);
+    for (int64_t samples = 1; samples <= most_samples; ++samples) {
+      for (int64_t slices = 1; batch % samples == 0 && slices <= int64_t{2} * threads; ++slices) {
+        const bool uneven = p_.groups > 1 && (p_.groups % slices != 0 || p_.groups == slices);
+        if (slices > 1 && (uneven || p_[sliced()].dims[1] % (kBlock * slices) != 0)) continue;
+        const double cycles = cost(batch / samples, slices, threads);
+        if (cycles < best)
+          std::tie(best, chunks_, slices_) = std::tuple(cycles, batch / samples, slices);
       }
     }
     workers_.resize(std::min<int64_t>(threads, chunks_ * slices_));
