@@ -124,7 +124,8 @@ const mxArray* read_arguments(Call& call, int count, const mxArray* const* argum
   while (next < count) {
     const std::string place =
         "argument " + std::to_string(next + 1) + ", where an option's name belongs,";
-    const Option& option = find(options, Value(arguments[next++], place.c_str()).text());
+    const std::string name = Value(arguments[next++], place.c_str()).text();
+    const Option& option = find(options, name);
     if (option.has_value && next == count)
       fail("wrongCount", option.name, " needs a value after it");
     option.apply(Value(option.has_value ? arguments[next++] : nullptr, option.name));
@@ -137,6 +138,11 @@ void expect_count(const Array& array, const char* name, int64_t count, const cha
   fail("wrongShape", name, " has ", array.size(), " elements; give ", count, ", ", meaning);
 }
 
+void expect_cells(const Shape& x) {
+  if (x.height > 0 && x.width > 0) return;
+  fail("wrongShape", "X is ", x.text(), "; give it at least one row and one column");
+}
+
 void expect_gradient(const Array& dy, const Shape& result) {
   if (dy.shape() == result) return;
   fail("wrongShape", "DZDY is ", dy.shape().text(), "; give it the size of Y, ", result.text());
@@ -144,6 +150,7 @@ void expect_gradient(const Array& dy, const Shape& result) {
 
 Shape windowed(const Shape& x, const char* name, Pair reach, Pair stride, Sides pad,
                int64_t channels) {
+  expect_cells(x);
   const Pair padded{x.height + pad.top + pad.bottom, x.width + pad.left + pad.right};
   if (reach.vertical > padded.vertical || reach.horizontal > padded.horizontal) {
     fail("wrongShape", name, " covers ", reach, " cells, but X has only ", padded,

@@ -76,6 +76,7 @@ const mxArray* read_arguments(Call& call, int count, const mxArray* const* argum
 bool same_word(const std::string& given, const char* word);
 
 void expect_count(const Array& array, const char* name, int64_t count, const char* meaning);
+void expect_cells(const Shape& x);
 void expect_gradient(const Array& dy, const Shape& result);
 // The result of a window that stretches over `reach` cells, with `channels` channels.
 Shape windowed(const Shape& x, const char* name, Pair reach, Pair stride, Sides pad,

@@ -13,6 +13,7 @@ void nnconvt(Call& call, int count, const mxArray* const* arguments) {
        option("Crop", crop),
        {"NumGroups", true, [&](const Value& value) { groups = value.count(); }}});
   const Shape &x = layer.x().shape(), &f = layer.f().shape();
+  expect_cells(x);
   if (layer.f().empty()) fail("wrongShape", "F is empty; give filters");
   if (f.count != x.channels) {
     fail("wrongShape", "F has ", f.count, " on its fourth axis; give ", x.channels,

@@ -26,9 +26,6 @@
 #include <gpu/mxGPUArray.h>
 #endif
 
-// Hidden, so that each MEX file has a context of its own and can be unloaded.
-#pragma GCC visibility push(hidden)
-
 namespace dnnshim {
 namespace mex {
 
@@ -55,7 +52,8 @@ struct Session {
 };
 
 // A plain pointer, since a static destructor would run after the host has shut CUDA down.
-inline Session*& session() {
+// Hidden, so that each MEX file has its own and can be unloaded.
+__attribute__((visibility("hidden"))) inline Session*& session() {
   static Session* current = nullptr;
   return current;
 }
@@ -76,7 +74,7 @@ inline const char* identifier_of(dnnshimStatus_t status) {
 
 // Frees the handles, with their plans, memory and threads, and forgets the lasting settings. It is
 // this MEX file's mexAtExit handler; a file that registers its own must call this from it.
-inline void release() {
+__attribute__((visibility("hidden"))) inline void release() {
   delete detail::session();
   detail::session() = nullptr;
 }
@@ -545,7 +543,5 @@ void invoke(int nlhs, mxArray* plhs[], const Body& body) {
 
 }  // namespace mex
 }  // namespace dnnshim
-
-#pragma GCC visibility pop
 
 #endif

@@ -145,9 +145,11 @@ class Pooling {
       Offsets where = none;
       for_each_cell(window, x_, [&](int64_t at) {
         const V value = x_.get(c, at);
-        const Offsets wins = unordered(value) ? nan_wins : (value > best) | (where == none);
+        const auto better = Offsets((value > best) | (where == none));
+        const Offsets wins = unordered(value) ? nan_wins : better;
         best = wins != 0 ? value : best;
-        where = wins != 0 ? Offsets{} + static_cast<Offset>(at) : where;
+        const Offsets here = Offsets{} + static_cast<Offset>(at);
+        where = wins != 0 ? here : where;
       });
       Offset winners[kWidth];
       store_lanes(winners, where);

@@ -58,6 +58,7 @@ raises('badValue', {'CudnnWorkSpaceLimit'}, @vl_nnconv, x, f, b, 'CudnnWorkspace
 assert(vl_nnconv(x, f, b, 'CudnnWorkspaceLimit', Inf), vl_nnconv(x, f, b, 'CudnnWorkspaceLimit', 0));
 raises('badArgument', {'2^53'}, @vl_nnconv, x, f, b, 'Pad', 2^31 - 1);
 raises('outOfMemory', {'out of memory'}, @vl_nnconv, x, f, b, 'Pad', 2^23);
+raises('wrongShape', {'X is 0x3x1x1'}, @vl_nnconv, ones(0, 3), 1, [], 'Pad', 1);
 raises('wrongShape', {'F is empty'}, @vl_nnconvt, x, [], []);
 raises('wrongShape', {'F has 1 on its fourth axis'}, @vl_nnconvt, x, 1, []);
 raises('wrongShape', {'NumGroups is 3'}, @vl_nnconvt, x, f, [], 'NumGroups', 3);
