@@ -71,7 +71,6 @@ CpuSettings CpuSettings::from_environment() {
   const std::string onednn = system::environment("DNNSHIM_ONEDNN");
   if (!onednn.empty()) settings.onednn = is_on(onednn) ? always : never;
   if (contains(onednn, "/") || contains(onednn, ".so")) settings.onednn_path = onednn;
-  settings.log = is_on(system::environment("DNNSHIM_LOG"));
   return settings;
 }
 

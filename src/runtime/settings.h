@@ -29,7 +29,6 @@ struct CpuSettings {
   bool avx2 = true;
   enum Use { never, if_found, always } onednn = if_found;
   std::string onednn_path;  // empty: the one that the dynamic loader finds
-  bool log = false;
 
   static CpuSettings from_environment();
 };

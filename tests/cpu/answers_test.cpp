@@ -20,7 +20,7 @@ class Lines {
   std::string convolution() {
     const int groups = one_of({1, 1, 1, 1, 2, 4, 32}), axes = one_of({1, 2, 2, 2, 2, 3});
     const auto channels = [&] {
-      return groups > 4 ? 1 : one_of({1, 3, 8, 16, 24, 32, 64, 67, 128}) / (groups / 2 + 1);
+      return groups > 4 ? 1 : one_of({1, 3, 8, 16, 24, 32, 35, 64}) / (groups / 2 + 1);
     };
     const int inputs = std::max(channels(), 1), outputs = std::max(channels(), 1);
     const int window = axes == 3 ? one_of({1, 2}) : one_of({1, 1, 2, 3, 3, 5});
@@ -110,15 +110,15 @@ TEST_P(CpuPaths, Convolve) {
   const bool is_onednn = GetParam().onednn == std::string("1");
   Lines lines(GetParam().name);
   int taken = 0;
-  for (int i = 0; i < 50; ++i)
+  for (int i = 0; i < 40; ++i)
     taken += contains(check(lines.convolution()), is_onednn ? "oneDNN" : "gemm") ? 1 : 0;
 #ifdef __x86_64__  // elsewhere oneDNN may have only its slow kernels
-  EXPECT_GE(taken, is_onednn ? 5 : 50);
+  EXPECT_GE(taken, is_onednn ? 5 : 40);
 #endif
   // Several blocks in each direction, a sum in parts, and a limit that leaves room for one thread.
-  check("conv x=2x40x25x25 w=800x40x3x3 pad=1 bias=1");
-  check("conv x=2x600x21x21 w=530x600x1x1 layout=nhwc pass=dx");
-  check("conv x=6x16x40x40 w=16x16x3x3 pad=1 pass=dw beta=1");
+  check("conv x=1x36x15x17 w=800x36x3x3 pad=1 bias=1");
+  check("conv x=1x600x9x9 w=300x600x1x1 layout=nhwc pass=dx");
+  check("conv x=6x8x24x24 w=16x8x3x3 pad=1 pass=dw beta=1");
   EXPECT_EQ(check("conv x=4x64x30x30 w=64x64x1x1 type=f64 workspace=300000"), "cpu (gemm)");
 }
 

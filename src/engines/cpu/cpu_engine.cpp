@@ -67,12 +67,13 @@ class CpuEngine : public Engine {
     try {
       return make_onednn_conv(cpu_, OneDnn::open(settings_.onednn_path), p);
     } catch (const Error& error) {
-      if (settings_.log) system::write_error(cat("dnnshim: not on oneDNN: ", error.what(), "\n"));
+      if (log_) system::write_error(cat("dnnshim: not on oneDNN: ", error.what(), "\n"));
       throw;
     }
   }
 
   const CpuSettings settings_ = CpuSettings::from_environment();
+  const bool log_ = is_on(system::environment("DNNSHIM_LOG"));
   Cpu cpu_{Threads(thread_count(settings_)), settings_.avx2&& has_avx2()};
 };
 
