@@ -21,7 +21,8 @@ constexpr bool kThreadSanitizer = false;
 
 Handle with_threads(const char* count, const char* onednn = "0") {
   setenv("DNNSHIM_THREADS", count, 1);
-  setenv("DNNSHIM_ONEDNN", onednn, 1);
+  // The sanitizer cannot see how oneDNN, which is built without it, guards its statics.
+  setenv("DNNSHIM_ONEDNN", kThreadSanitizer && *onednn == 0 ? "0" : onednn, 1);
   return Handle("cpu");
 }
 
@@ -100,10 +101,13 @@ TEST(CpuThreads, WorkInTheChildOfAFork) {
 TEST(CpuThreads, LetTheProgramExit) {
   if (ran_in_child()) return;
   static const Handle* const forgotten = new Handle(with_threads("3", ""));
-  static const std::vector<float> wanted = run_layers<float>(*forgotten);
+  static std::vector<float> wanted;
+  // This runs after oneDNN's destructors, with old plans and then with new ones.
   std::atexit([] {
     if (run_layers<float>(*forgotten) != wanted) _exit(1);
+    if (run_layers<float>(*forgotten, DNNSHIM_TENSOR_NHWC).size() != wanted.size()) _exit(1);
   });
+  wanted = run_layers<float>(*forgotten);
 }
 
 TEST(CpuThreads, EndWithAPlugIn) {

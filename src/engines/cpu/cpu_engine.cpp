@@ -1,4 +1,6 @@
 // The CPU's candidates, fastest first: oneDNN, our vectorised code, the plain kernels.
+#include <atomic>
+
 #include "core/error.h"
 #include "engines/cpu/onednn.h"
 #include "engines/cpu/simd.h"
@@ -65,7 +67,11 @@ class CpuEngine : public Engine {
 
   StepPtr with_onednn(const Problem& p) {
     try {
-      return make_onednn_conv(cpu_, OneDnn::open(settings_.onednn_path), p);
+      if (system::exiting()) refuse("the program is exiting, and oneDNN's cache may be gone");
+      StepPtr step = make_onednn_conv(cpu_, OneDnn::open(settings_.onednn_path), p);
+      static std::atomic<bool> watching{false};
+      if (!watching.exchange(true)) system::watch_for_exit();
+      return step;
     } catch (const Error& error) {
       if (log_) system::write_error(cat("dnnshim: not on oneDNN: ", error.what(), "\n"));
       throw;
