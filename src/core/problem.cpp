@@ -21,9 +21,9 @@ auto geometry(const Problem& p) {
 std::array<uint64_t, 10> scalars(const Problem& p) {
   uint64_t flags = static_cast<uint64_t>(p.op) << 16 | static_cast<uint64_t>(p.pass) << 8 |
                    static_cast<uint64_t>(p.function);
-  for (const bool flag :
-       {p.flip, p.relu, p.tf32, p.ceil, p.any_output, p.count_pad, p.skip_nan, p.per_activation,
-        p.policy.deterministic, p.policy.half_sums, p.policy.tune, p.policy.compile}) {
+  for (const bool flag : {p.flip, p.relu, p.tf32, p.ceil, p.any_output, p.count_pad, p.skip_nan,
+                          p.per_activation, p.batch_centre, p.policy.deterministic,
+                          p.policy.half_sums, p.policy.tune, p.policy.compile}) {
     flags = flags << 1 | (flag ? 1 : 0);
   }
   return {flags,

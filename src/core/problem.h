@@ -61,6 +61,8 @@ struct Problem {
   bool count_pad = false;
   bool skip_nan = false;
   bool per_activation = false;
+  bool batch_centre =
+      false;  // in dx, though not in dscale, x is less the batch's mean, not the given
   Policy policy;
 
   Layout& operator[](int slot) { return tensors[slot]; }

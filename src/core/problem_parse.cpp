@@ -163,6 +163,7 @@ void read_batchnorm(Keys& keys, Problem& p) {
   p.per_activation = keys.choice("mode", {"spatial", "activation"}) == 1;
   if (p.pass == Pass::train) p.momentum = keys.real("momentum", p.momentum);
   if (p.pass != Pass::bwd) return;
+  p.batch_centre = keys.choice("centre", {"given", "batch"}) == 1;
   p.param_scaling = {keys.real("palpha", p.scaling.alpha), keys.real("pbeta", p.scaling.beta)};
 }
 

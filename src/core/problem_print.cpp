@@ -69,6 +69,7 @@ void add_batchnorm(Line& line, const Problem& p) {
   line.add("with", join(with, ","));
   line.add("without", join(without, ","));
   if (p.pass != Pass::bwd) return;
+  line.add_if(p.batch_centre, "centre=batch");
   line.add("palpha", cat(p.param_scaling.alpha), cat(p.scaling.alpha));
   line.add("pbeta", cat(p.param_scaling.beta), cat(p.scaling.beta));
 }

@@ -60,8 +60,12 @@ std::vector<Route> routes_for(const Backend& backend, const Problem& p) {
     if (channels_first) routes.push_back({first, Detour::channels_last, true});
   }
   if (classic_comes_first(p)) promote(EngineKind::cudnn_classic, Detour::none);
-  if (p[kY].bytes() >= kLarge && p.pass != Pass::fwd) {
-    promote(EngineKind::cudnn_graph, Detour::space_to_depth);
+  if (p.is_conv() && p[kY].bytes() >= kLarge / 2) {
+    // cuDNN would transpose such half tensors too, with slower kernels than ours.
+    const bool transposes = is_half(p.type()) && (p.window != Axes{1, 1, 1} || p.has_epilogue());
+    if (transposes && p[kX].dims[1] > 4) promote(EngineKind::cudnn_graph, Detour::channels_last);
+    if (p.pass != Pass::fwd || p.tf32) promote(EngineKind::cudnn_graph, Detour::space_to_depth);
+    if (transposes) promote(EngineKind::cudnn_graph, Detour::both);
   }
   if (own_comes_first(backend, p)) promote(backend.own().kind(), Detour::none);
   return routes;

@@ -227,6 +227,7 @@ bool expressible(const Problem& p) {
     if (p[slot].count() == 0 || p[slot].alignment < kFullAlignment || !is_packed(p[slot], format))
       return false;
   }
+  if (p.batch_centre) return false;
   if (p.is_pool() && p.dilation != Axes{1, 1, 1}) return false;
   return (!p.is_conv() && !p.is_pool()) || pads_equally(p);
 }

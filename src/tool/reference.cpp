@@ -164,12 +164,13 @@ Reference::Channel Reference::channel(const Cell& at) const {
   c.growth = std::sqrt(std::min(c.count, 1e6)) * (1 + c.mean * c.mean * c.invstd * c.invstd);
   if (p_.pass == Pass::train) return c;
 
-  c.mean = in_[kMean].at_or(at, c.mean);
+  const double given = in_[kMean].at_or(at, c.mean);
+  if (!p_.batch_centre) c.mean = given;
   c.invstd = in_[kInvStd].at_or(at, c.invstd);
   Sum dshift, dscale;
   each_member([&](const Cell& i) {
     dshift.add(dy(i));
-    dscale.add(dy(i) * (x(i) - c.mean) * c.invstd);
+    dscale.add(dy(i) * (x(i) - given) * c.invstd);
   });
   c.dshift = dshift.done();
   c.dscale = {dscale.total, dscale.done().size + c.dshift.size, c.growth};

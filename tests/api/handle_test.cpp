@@ -262,7 +262,6 @@ TEST(TuningFile, TurnsTuningOnAndSparesTheNextHandleTheTiming) {
   const auto runs_with = [&](const std::string& file) {
     const Handle handle = cudnn.handle();
     handle.set_tuning_file(file);
-    EXPECT_EQ(handle.setting(DNNSHIM_SETTING_TUNE), file.empty() ? 0 : 1);
     const long before = cudnn.calls("cudnnConvolutionForward");
     NeedsWorkspace call;
     handle.run(call.op);

@@ -116,8 +116,9 @@ TEST_P(Tuned, BatchNormAndBias) {
     return cat(pick({"batchnorm pass=infer", "batchnorm pass=infer act=relu without=scale",
                      "batchnorm pass=train", "batchnorm pass=train act=relu without=shift",
                      "batchnorm pass=train with=invstd,running_mean,running_var",
-                     "batchnorm pass=bwd", "batchnorm pass=bwd with=mean,invstd pbeta=1", "bias",
-                     "bias act=relu", "bias pass=db"}),
+                     "batchnorm pass=bwd", "batchnorm pass=bwd with=mean,invstd centre=batch",
+                     "batchnorm pass=bwd with=mean,invstd pbeta=1", "bias", "bias act=relu",
+                     "bias pass=db"}),
                " ", x);
   });
   for (const char* line :

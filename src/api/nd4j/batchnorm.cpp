@@ -105,93 +105,62 @@ class BatchNorm : public Family {
     vector[1] = one_axis_ ? std::vector<int>{0} : layout.grouping[1];
 
     const Type wide = wide_type(x_.type);
-    // The gradient is a sum of two parts that can cancel, so neither may be rounded to a half type.
-    const Type type = call_.op.backward ? wide : x_.type;
     Tensors t;
-    t.x = builder.input(x_, layout.grouping, type, layout.format);
+    t.x = builder.input(x_, layout.grouping, x_.type, layout.format);
     t.mean = builder.input(call_.inputs[1], vector, wide);
     t.variance = builder.input(call_.inputs[2], vector, wide);
     if (scaled()) t.gamma = builder.input(call_.inputs[3], vector, wide);
-    t.result = builder.output(call_.outputs[0], layout.grouping, type, layout.format);
+    t.result = builder.output(call_.outputs[0], layout.grouping, x_.type, layout.format);
     const size_t last = call_.operands() - 1;
     if (!call_.op.backward) {
-      Call call = normalising(t.x, t.mean, t.variance, t.gamma, t.result);
+      Call call = Call::unary(Op::batchnorm, t.x, t.result);
+      call.problem.pass = Pass::infer;
+      call.problem.eps = eps_;
+      call.set(kMean, t.mean);
+      call.set(kVar, t.variance);
+      call.set(kScale, t.gamma);
       if (shifted()) call.set(kShift, builder.input(call_.inputs[last], vector, wide));
       return builder.program.compute(call);
     }
-    t.dy = builder.input(call_.dy(), layout.grouping, type, layout.format);
-    t.dmean = builder.output(call_.outputs[1], vector, wide);
+    t.dy = builder.input(call_.dy(), layout.grouping, x_.type, layout.format);
     if (scaled()) t.dgamma = builder.output(call_.outputs[3], vector, wide);
     if (shifted()) t.dbeta = builder.output(call_.outputs[last], vector, wide);
     backward(t, builder.program);
+    builder.zero(call_.outputs[1]);
     builder.zero(call_.outputs[2]);
   }
 
  private:
   struct Tensors {
     Value x, mean, variance, gamma, dy;
-    Value result, dmean, dgamma, dbeta;
+    Value result, dgamma, dbeta;
   };
 
   bool scaled() const { return call_.integer(0) != 0; }
   bool shifted() const { return call_.integer(1) != 0; }
 
-  // to = scale * (from - mean) / sqrt(variance + epsilon)
-  Call normalising(const Value& from, const Value& mean, const Value& variance, const Value& scale,
-                   const Value& to) const {
-    Call call = Call::unary(Op::batchnorm, from, to);
-    call.problem.pass = Pass::infer;
-    call.problem.eps = eps_;
-    call.set(kMean, mean);
-    call.set(kVar, variance);
-    call.set(kScale, scale);
-    return call;
-  }
-
   // With r = 1 / sqrt(variance + epsilon) and n values for each parameter, libnd4j's gradient is
   //   dx = gamma * r * (dy - dbeta / n - (x - the batch's mean) * r * dgamma / n).
-  // Ours has the given mean in that place, so they differ by one value for each channel.
   void backward(const Tensors& t, Program& program) const {
-    const auto vector = [&] {
-      return program.temporary(t.mean.layout, t.mean.layout.type, Format::channels_first);
-    };
-    const double share =
-        static_cast<double>(t.mean.layout.count()) / static_cast<double>(x_.count());
-
-    Call invert = Call::unary(Op::copy, t.variance, vector());
+    Call invert =
+        Call::unary(Op::copy, t.variance,
+                    program.temporary(t.mean.layout, t.mean.layout.type, Format::channels_first));
     invert.problem.function = Function::to_invstd;
     invert.problem.eps = eps_;
     program.compute(invert);
 
-    Call ours = call_of(Op::batchnorm, Pass::bwd);
-    ours.problem.eps = eps_;
-    ours.set(kX, t.x);
-    ours.set(kY, t.dy);
-    ours.set(kScale, t.gamma);
-    ours.set(kMean, t.mean);
-    ours.set(kInvStd, invert.result());
-    ours.set(kDx, t.result);
-    ours.set(kDScale, scaled() ? t.dgamma : vector());
-    ours.set(kDShift, t.dbeta);
-    program.compute(ours);
-
-    Call average = call_of(Op::bias, Pass::db);
-    average.problem.scaling.alpha = share;
-    average.set(kY, t.x);
-    average.set(kBias, vector());
-    program.compute(average);
-
-    // The difference is gamma * r * (dgamma * r * (the batch's mean - the given one)) / n.
-    const Value gap = average.result();
-    program.fill(t.dmean, 0);
-    program.compute(normalising(gap, t.mean, t.variance, ours.get(kDScale), gap));
-    Call again = normalising(gap, t.dmean, t.variance, t.gamma, gap);
-    again.problem.scaling.alpha = share;
-    program.compute(again);
-
-    Call add = Call::unary(Op::bias, t.result, t.result);
-    add.set(kBias, gap);
-    program.compute(add);
+    Call gradient = call_of(Op::batchnorm, Pass::bwd);
+    gradient.problem.eps = eps_;
+    gradient.problem.batch_centre = true;
+    gradient.set(kX, t.x);
+    gradient.set(kY, t.dy);
+    gradient.set(kScale, t.gamma);
+    gradient.set(kMean, t.mean);
+    gradient.set(kInvStd, invert.result());
+    gradient.set(kDx, t.result);
+    gradient.set(kDScale, t.dgamma);
+    gradient.set(kDShift, t.dbeta);
+    program.compute(gradient);
   }
 
   const Invocation& call_;

@@ -92,7 +92,8 @@ StepPtr fill(CudnnHandle& handle, const Problem& p) {
   const bool scales = p.scaling.beta != 0;
   if (scales && p.scaling.alpha != 0) refuse("cuDNN cannot add a constant");
   // Zero has the same bits in every type.
-  if (p.scaling.alpha != 0 && is_half(p.type())) refuse("cuDNN is given only zero to fill halves with");
+  if (p.scaling.alpha != 0 && is_half(p.type()))
+    refuse("cuDNN is given only zero to fill halves with");
   const Scalar value(scales ? p.scaling.beta : p.scaling.alpha, p.type());
   const auto& call = scales ? cudnn.ScaleTensor : cudnn.SetTensor;
   return make_step(title(call.name), 0,

@@ -88,10 +88,11 @@ struct BatchNormGradient : BatchStatistics {
   }
   static DNNSHIM_SHARED Sums conclude(const KernelArgs& a, const Index& c, const Sums& sums) {
     Sums s = moments(a, sums);
-    s.pivot = a.t[kMean].get_or(c, s.pivot);
+    const double mean = a.t[kMean].get_or(c, s.pivot);
+    if (!a.batch_centre) s.pivot = mean;
     s.of[0] = a.t[kInvStd].get_or(c, s.of[0]);
     s.of[2] = sums.of[2];
-    s.of[3] = (sums.of[3] - (s.pivot - sums.pivot) * sums.of[2]) * s.of[0];
+    s.of[3] = (sums.of[3] - (mean - sums.pivot) * sums.of[2]) * s.of[0];
     return s;
   }
   static DNNSHIM_SHARED void publish(const KernelArgs& a, const Index& c, const Sums& s) {

@@ -50,6 +50,7 @@ KernelArgs kernel_args(const Problem& p) {
   args.relu = p.relu;
   args.count_pad = p.count_pad;
   args.skip_nan = p.skip_nan;
+  args.batch_centre = p.batch_centre;
   args.parts = 1;
   return args;
 }

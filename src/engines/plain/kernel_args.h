@@ -103,7 +103,7 @@ struct KernelArgs {
   int64_t group_inputs, group_outputs;
   double alpha, beta, param_alpha, param_beta, eps, momentum;
   Function function;
-  bool flip, relu, count_pad, skip_nan;
+  bool flip, relu, count_pad, skip_nan, batch_centre;
 
   // For the GPU: the order of a map, and the blocks that share each sum of a reduction.
   bool channels_last;

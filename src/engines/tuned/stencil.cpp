@@ -121,7 +121,8 @@ class Blocks {
   bool stage(int threads) {
     constexpr int kMostSlices = 4096;
     const int64_t volumes = int64_t{args.channels.value} * (sums_ ? 1 : args.samples);
-    if (args.strips.value > threads || args.slices.value > kMostSlices ||
+    threads = std::max(threads, args.strips.value);
+    if (threads > kBlockThreads || args.slices.value > kMostSlices ||
         volumes > (INT32_MAX - kBlockThreads) / args.slices.value) {
       return false;
     }
@@ -204,13 +205,12 @@ std::vector<Division> divisions(const StencilProblem& s) {
   const bool shares_rows = s.stride == 1 || s.stencil == Stencil::maximum_dx;
   const int usual = (is_half(s.type) || s.window > 3 ? 16 : 8) * (shares_rows ? 2 : 1) / s.stride;
   for (const int run : {usual, usual / 2, usual * 2}) {
-    for (const int threads : {s.window > 3 ? 64 : 128, s.window > 3 ? 128 : 64})
-      all.push_back({true, run, threads});
+    for (const int threads : {128, 64}) all.push_back({true, run, threads});
   }
   if (s.stencil == Stencil::filter_dw) {
     // As many as the registers allow.
     const int resident = s.window > 3 ? 256 : 512;
-    for (const int run : {s.window > 3 ? 32 : 16, s.window > 3 ? 16 : 8, 4}) {
+    for (const int run : {s.window > 3 ? 32 : 4, s.window > 3 ? 16 : 8}) {
       for (const int more : {2, 3, 4}) all.push_back({false, run, 128, resident * more / 2});
       all.push_back({false, run, 256, resident});
     }

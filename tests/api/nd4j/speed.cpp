@@ -92,13 +92,12 @@ int main() try {
           {maxpool_dx(x, y, dx, Options(window).skip_nan())});
   compare(handle, "batchnorm", {&x, &a, &b, &c, &d}, {&dx}, {1, 1, 1}, {1e-5},
           {batchnorm_infer(x, c, d, a, b, dx)});
-  // libnd4j's gradient takes eight steps of ours. Copies stand in for the three with no public op.
-  const Array<float> r = ones(2), gap = ones({1, 2});
-  compare(handle, "batchnorm_bp", {&x, &a, &b, &c, &d, &x2}, {&dx, &da, &db, &dc, &dd}, {1, 1, 1},
-          {1e-5},
-          {copy(b, r), batchnorm_backward(x, x2, c, dx, dc, dd).saved(a, r), bias_db(x, gap),
-           copy(a, da), batchnorm_infer(gap, dc, Tensor(), a, b, gap),
-           batchnorm_infer(gap, c, Tensor(), da, b, gap), bias(dx, gap, dx), copy(a, db)});
+  // Copies stand in for inverting the variance and for the two gradients that are zero.
+  const Array<float> r = ones(2);
+  compare(
+      handle, "batchnorm_bp", {&x, &a, &b, &c, &d, &x2}, {&dx, &da, &db, &dc, &dd}, {1, 1, 1},
+      {1e-5},
+      {copy(b, r), batchnorm_backward(x, x2, c, dx, dc, dd).saved(a, r), copy(a, da), copy(a, db)});
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;
