@@ -46,14 +46,16 @@ struct Candidate {
   bool last_resort = false;  // too slow to be worth timing
 };
 
+// How our own kernels compare with cuDNN's on a problem.
+enum class Merit { usual, competes, wins };
+
 class Engine {
  public:
   virtual ~Engine() = default;
   virtual EngineKind kind() const = 0;
   virtual bool has_op(const Problem& problem) const = 0;
   virtual Capabilities capabilities(const Problem& problem) const = 0;
-  // Whether it has a kernel for this that is known to beat cuDNN's.
-  virtual bool is_tuned_for(const Problem& /*problem*/) { return false; }
+  virtual Merit merit(const Problem& /*problem*/) { return Merit::usual; }
   // Best first, as far as can be told without timing. May refuse.
   virtual std::vector<Candidate> candidates(const Problem& problem, Stream stream) = 0;
   // The same, but it may stop soon after the one of this name.

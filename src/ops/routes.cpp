@@ -10,8 +10,8 @@ constexpr int64_t kLarge = 32 << 20;
 
 // Outside convolution, one pass of our own kernel beats a rewrite's several. Our max pooling also
 // fixes what cuDNN leaves open: ties, NaN and infinity.
-bool own_comes_first(const Backend& backend, const Problem& p) {
-  if (backend.own().is_tuned_for(p)) return true;
+bool own_comes_first(const Backend& backend, const Problem& p, Merit merit) {
+  if (merit == Merit::wins) return true;
   if (p.is_conv()) return false;
   if (p.op == Op::maxpool || p.moves_data()) return true;
   return next_rewrite(p, backend.movers().back()->capabilities(p)) != nullptr;
@@ -39,11 +39,13 @@ void Route::restrict(Capabilities& caps) const {
 
 std::vector<Route> routes_for(const Backend& backend, const Problem& p) {
   const bool free_order = backend.settings().engines.empty();
+  const Merit merit = free_order ? backend.own().merit(p) : Merit::usual;
+  const bool is_open = free_order && (p.is_conv() || merit == Merit::competes);
   std::vector<Route> routes;
   for (Engine* engine : backend.engines()) {
     if (!engine->has_op(p)) continue;
-    const bool competes = engine != &backend.own() || engine->is_tuned_for(p);
-    routes.push_back({engine, Detour::none, free_order && p.is_conv() && competes});
+    const bool competes = engine != &backend.own() || merit != Merit::usual;
+    routes.push_back({engine, Detour::none, is_open && competes});
   }
   if (!free_order) return routes;
 
@@ -67,7 +69,7 @@ std::vector<Route> routes_for(const Backend& backend, const Problem& p) {
     if (p.pass != Pass::fwd || p.tf32) promote(EngineKind::cudnn_graph, Detour::space_to_depth);
     if (transposes) promote(EngineKind::cudnn_graph, Detour::both);
   }
-  if (own_comes_first(backend, p)) promote(backend.own().kind(), Detour::none);
+  if (own_comes_first(backend, p, merit)) promote(backend.own().kind(), Detour::none);
   return routes;
 }
 

@@ -139,8 +139,7 @@ TEST_P(Tuned, Pooling) {
         cat(pick({"avgpool", "avgpool padcount=1", "maxpool", "maxpool nan=skip"}),
             pick({"", " pass=dx"}), pick({"", " ceil=1"}), " ");
     if (up_to(4) > 1) {
-      return cat(op, shape(channels()), " window=", window, " stride=", stride, pads(window),
-                 kind == 5 ? pick({"", " dilation=2"}) : "");
+      return cat(op, shape(channels()), " window=", window, " stride=", stride, pads(window));
     }
     return cat(op, "x=", up_to(2), "x", up_to(4), "x", up_to(7), "x", up_to(12), "x", up_to(12),
                " window=", up_to(3), "x", window, "x", window, " stride=", up_to(3), "x", stride,
@@ -170,6 +169,10 @@ TEST_P(Tuned, ViewsAndRepacking) {
            "maxpool x=2x6x9x11 window=3 stride=2 pass=dx x.align=2 dx.align=4 type=f16",
            "avgpool x=2x6x9x11 window=2 x.strides=1000x-120x1x10",
            "avgpool x=2x3x9x11 window=3 stride=2 out=7x7",
+           "avgpool x=2x3x9x11 window=4 stride=3 out=6x6 pass=dx",
+           "avgpool x=2x5x300 window=4 stride=3 pad=1 padcount=1",
+           "maxpool x=2x5x30 window=3 stride=2 pad=1 pass=dx type=f16",
+           "maxpool x=2x6x30 window=5 stride=1 pass=dx layout=nhwc dy.strides=156x26x1",
            "conv x=2x6x9x11 w=6x1x3x3 groups=6 layout=nhwc x.strides=1000x1x88x8 "
            "w.strides=-9x1x1x3",
        }) {

@@ -24,15 +24,16 @@ class CudaEngine : public Engine {
     return plain_capabilities();
   }
 
-  bool is_tuned_for(const Problem& p) override {
+  Merit merit(const Problem& p) override {
     for (const Candidate& candidate : tuned_candidates(p)) {
       try {
-        if (candidate.build()->workspace() <= p.workspace_limit()) return true;
+        if (candidate.build()->workspace() > p.workspace_limit()) continue;
+        return tuned::beats_cudnn(p) ? Merit::wins : Merit::competes;
       } catch (const Error& error) {
         if (error.status() != Status::not_supported) throw;
       }
     }
-    return false;
+    return Merit::usual;
   }
 
   std::vector<Candidate> candidates(const Problem& p, Stream /*stream*/) override {

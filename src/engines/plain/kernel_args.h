@@ -43,48 +43,44 @@ struct View {
 };
 
 // The indices from `first` up to, but not including, `last`.
-template <class Int>
-struct RangeOf {
-  Int first, last;
-  DNNSHIM_SHARED Int size() const { return last > first ? last - first : 0; }
+struct Range {
+  int64_t first, last;
+  DNNSHIM_SHARED int64_t size() const { return last > first ? last - first : 0; }
 };
 
 // Tap k of output o reads input cell o * stride - pad_before + k * dilation.
-template <class Int>
-struct AxisOf {
-  using Range = RangeOf<Int>;
-  Int input, output, window, stride, dilation, pad_before, pad_after;
+struct Axis {
+  int64_t input, output, window, stride, dilation, pad_before, pad_after;
 
-  DNNSHIM_SHARED Int cell(Int o, Int k) const { return o * stride - pad_before + k * dilation; }
+  DNNSHIM_SHARED int64_t cell(int64_t o, int64_t k) const {
+    return o * stride - pad_before + k * dilation;
+  }
   // The taps of output o that land in cells [low, high).
-  DNNSHIM_SHARED Range taps_within(Int o, Int low, Int high) const {
-    const Int start = cell(o, 0);
-    const Int last = steps(high - start, dilation);
+  DNNSHIM_SHARED Range taps_within(int64_t o, int64_t low, int64_t high) const {
+    const int64_t start = cell(o, 0);
+    const int64_t last = steps(high - start, dilation);
     return Range{steps(low - start, dilation), last < window ? last : window};
   }
-  DNNSHIM_SHARED Range taps(Int o) const { return taps_within(o, 0, input); }
+  DNNSHIM_SHARED Range taps(int64_t o) const { return taps_within(o, 0, input); }
   // The outputs whose windows stretch over cell i.
-  DNNSHIM_SHARED Range outputs_over(Int i) const {
-    const Int last = steps(i + pad_before + 1, stride);
+  DNNSHIM_SHARED Range outputs_over(int64_t i) const {
+    const int64_t last = steps(i + pad_before + 1, stride);
     return Range{steps(i + pad_before - (window - 1) * dilation, stride),
                  last < output ? last : output};
   }
   // The tap of output o that reads cell i, or -1 if the cell lies between two taps.
-  DNNSHIM_SHARED Int tap_of(Int o, Int i) const {
-    const Int distance = i - cell(o, 0);
+  DNNSHIM_SHARED int64_t tap_of(int64_t o, int64_t i) const {
+    const int64_t distance = i - cell(o, 0);
     if (dilation == 1) return distance;
     return distance % dilation == 0 ? distance / dilation : -1;
   }
 
   // How many steps it takes to cover a distance; 0 if it is not positive.
-  static DNNSHIM_SHARED Int steps(Int distance, Int step) {
+  static DNNSHIM_SHARED int64_t steps(int64_t distance, int64_t step) {
     if (distance <= 0) return 0;
     return step == 1 ? distance : step == 2 ? (distance + 1) >> 1 : (distance + step - 1) / step;
   }
 };
-
-using Range = RangeOf<int64_t>;
-using Axis = AxisOf<int64_t>;
 
 constexpr int kMaxSums = 4;
 constexpr int kBlockThreads = 256;

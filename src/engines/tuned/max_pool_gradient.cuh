@@ -12,7 +12,7 @@ struct MaximumGradient {
   static DNNSHIM_SHARED void run(const StencilArgs& a, const Job& job, const Data& dy,
                                  const Data& x, const Data& dx) {
     if constexpr (kWindow == 0) {
-      pool_any_dx<true>(a, job, dy, x, dx);
+      pool_any_dx<true>(a, job, dy, dx);
     } else {
       scatter(a, job, dy, x, dx);
     }
@@ -28,7 +28,7 @@ struct MaximumGradient {
     constexpr int kInputs = (kWindows - 1) * kStride + kWindow;
     const int first_window = Shape::first_window(a, job);
     const int left = first_window * kStride - a.w.pad_before;
-    const Span readers = Data::kDeep ? a.d.outputs_over(job.slice) : Span{0, 1};
+    const Span readers = Data::kDeep ? a.d.over(job.slice) : Span{0, 1};
     Cell waiting[kWindow][Shape::kCells] = {};
 
     const auto add = [&](int window, int tap, int lane, float gradient) {
@@ -40,9 +40,9 @@ struct MaximumGradient {
       Cell own[1][kWindows];
       dy.read(own, od, oh, first_window);
       bool numbers = true;
-      const int front = a.d.cell(od, 0);
+      const Span slices = a.d.cells(od);
       DNNSHIM_ROLLED
-      for (int slice = most(front, 0); slice < least(front + a.d.window, a.d.input); ++slice) {
+      for (int slice = slices.first; slice < slices.last; ++slice) {
         if (slice == job.slice) continue;
         Cell rows[kWindow][kInputs];
         x.read(rows, slice, oh * kStride - a.h.pad_before, left, true);
@@ -65,18 +65,17 @@ struct MaximumGradient {
         const int od = readers.first + i / (kWindows * Data::kLanes);
         const int ow = first_window + i / Data::kLanes % kWindows;
         if (!dy.has(oh, ow)) continue;
-        const Winner winner = winner_of(a, x, od, oh, ow, i % Data::kLanes);
-        if (winner.slice != job.slice) continue;
+        const int winner = winner_of(a, x, od, oh, ow, i % Data::kLanes);
         const float gradient = widen(dy.at(od, oh, ow)[i % Data::kLanes]);
-        const int cell = winner.column - left - Shape::kEarlier * kStride;
-        if (!within(cell, Shape::kCells)) continue;
-        const int target = ((winner.row - a.h.cell(oh, 0)) * Shape::kCells + cell) * Data::kLanes +
-                           i % Data::kLanes;
         DNNSHIM_UNROLL
         for (int j = 0; j < kWindow * Shape::kCells * Data::kLanes; ++j) {
-          const int place = j / Data::kLanes;
-          waiting[place / Shape::kCells][place % Shape::kCells][j % Data::kLanes] +=
-              j == target ? gradient : 0;
+          const int r = j / Data::kLanes / Shape::kCells;
+          const int c = j / Data::kLanes % Shape::kCells;
+          const int row = a.h.start(oh) + r;
+          const int column = job.strip * Shape::kCells - a.phase_w + c;
+          const bool wins = j % Data::kLanes == i % Data::kLanes && x.has(row, column) &&
+                            winner == cell_number(a, job.slice, row, column);
+          waiting[r][c][j % Data::kLanes] += wins ? gradient : 0;
         }
       }
     };

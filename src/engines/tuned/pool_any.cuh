@@ -11,111 +11,116 @@ DNNSHIM_SHARED float divided(float sum, float count) {
   return sizeof(T) == 4 ? sum / count : __fdividef(sum, count);
 }
 
-// At least 1, since a window that counts no cell has a sum of 0.
-DNNSHIM_SHARED float counted(const StencilArgs& a, const AxisOf<int>& axis, int o) {
-  const Span taps = a.count_pad ? axis.taps_within(o, -axis.pad_before, axis.input + axis.pad_after)
-                                : axis.taps(o);
-  return static_cast<float>(most(taps.size(), 1));
+DNNSHIM_SHARED int cell_number(const StencilArgs& a, int slice, int row, int column) {
+  return (slice * a.h.input + row) * a.w.input + column;
 }
 
-struct Winner {
-  float value;
-  int slice, row, column;  // slice is -1 if no cell qualifies
-};
-
-// The first of equal maxima. A NaN beats everything, unless it is to be skipped.
-template <class Data>
-DNNSHIM_SHARED Winner winner_of(const StencilArgs& a, const Data& x, int od, int oh, int ow,
-                                int lane) {
-  const Span ds = Data::kDeep ? a.d.taps(od) : Span{0, 1};
-  const Span hs = a.h.taps(oh);
-  const Span ws = a.w.taps(ow);
-  Winner best{minus_infinity(), -1, 0, 0};
+// Calls visit(slice, row) for each row of a box.
+template <class Visit>
+DNNSHIM_SHARED void over_rows(const Span& slices, const Span& rows, const Visit& visit) {
   DNNSHIM_ROLLED
-  for (int d = ds.first; d < ds.last; ++d) {
+  for (int slice = slices.first; slice < slices.last; ++slice) {
     DNNSHIM_ROLLED
-    for (int h = hs.first; h < hs.last; ++h) {
-      DNNSHIM_ROLLED
-      for (int w = ws.first; w < ws.last; ++w) {
-        Winner cell{0, Data::kDeep ? a.d.cell(od, d) : 0, a.h.cell(oh, h), a.w.cell(ow, w)};
-        cell.value = widen(x.at(cell.slice, cell.row, cell.column)[lane]);
-        const bool is_nan = cell.value != cell.value;
-        if (is_nan ? !a.skip_nan : cell.value > best.value || best.slice < 0) best = cell;
+    for (int row = rows.first; row < rows.last; ++row) visit(slice, row);
+  }
+}
+
+// The number of the first of equal maxima, or -1. A NaN beats everything, unless it is skipped.
+template <class Data>
+DNNSHIM_SHARED int winner_of(const StencilArgs& a, const Data& x, int od, int oh, int ow, int lane) {
+  const Span columns = a.w.cells(ow);
+  float best = minus_infinity();
+  int winner = -1;
+  over_rows(Data::kDeep ? a.d.cells(od) : Span{0, 1}, a.h.cells(oh), [&](int slice, int row) {
+    char* const start = x.row_start(slice, row, 0) + lane * Data::kSize;
+    DNNSHIM_ROLLED
+    for (int column = columns.first; column < columns.last; ++column) {
+      const float value = widen(*reinterpret_cast<typename Data::Element*>(x.along(start, column)));
+      const bool wins = value != value ? !a.skip_nan : value > best || winner < 0;
+      if (!wins) continue;
+      best = value;
+      winner = cell_number(a, slice, row, column);
+    }
+  });
+  return winner;
+}
+
+DNNSHIM_SHARED int* winners_at(const StencilArgs& a, const Job& job, int od, int oh, int ow) {
+  const Tensor& t = a.second;
+  return static_cast<int*>(t.data) + job.sample * t.n + job.channel * t.c + (od * t.d + oh * t.h + ow * t.w);
+}
+
+template <int kWindow, int kStride, class Data>
+struct Winners {
+  static constexpr Stencil kStencil = Stencil::winners;
+  static DNNSHIM_SHARED void run(const StencilArgs& a, const Job& job, const Data& x, const Data&,
+                                 const Data&) {
+    for (int oh = job.first; oh < job.last; ++oh) {
+      DNNSHIM_UNROLL
+      for (int lane = 0; lane < Data::kLanes; ++lane) {
+        winners_at(a, job, job.slice, oh, job.strip)[lane * a.second.c] =
+            winner_of(a, x, job.slice, oh, job.strip, lane);
       }
     }
   }
-  return best;
-}
+};
 
 template <bool kMaximum, class Data>
 DNNSHIM_SHARED void pool_any(const StencilArgs& a, const Job& job, const Data& x, const Data& y) {
-  constexpr int kAtOnce = 8;
-  const Span ds = a.d.taps(job.slice);
-  const Span ws = a.w.taps(job.strip);
+  constexpr int kAtOnce = Data::kStaged ? 2 : 4;
+  const Span slices = a.d.cells(job.slice);
+  const Span columns = a.w.cells(job.strip);
+  const float across = a.d.divisor(job.slice) * a.w.divisor(job.strip);
   for (int oh = job.first; oh < job.last; ++oh) {
-    const Span hs = a.h.taps(oh);
     typename Data::Cell result[] = {Data::Cell::all(kMaximum ? minus_infinity() : 0)};
-    DNNSHIM_ROLLED
-    for (int d = ds.first; d < ds.last; ++d) {
+    over_rows(slices, a.h.cells(oh), [&](int slice, int row) {
+      char* start = x.row_start(slice, row, columns.first);
       DNNSHIM_ROLLED
-      for (int h = hs.first; h < hs.last; ++h) {
-        DNNSHIM_ROLLED
-        for (int first = ws.first; first < ws.last; first += kAtOnce) {
-          char* const start = x.row_start(a.d.cell(job.slice, d), a.h.cell(oh, h), a.w.cell(job.strip, first));
+      for (int left = columns.size(); left > 0; left -= kAtOnce, start = x.along(start, kAtOnce)) {
+        DNNSHIM_UNROLL
+        for (int i = 0; i < kAtOnce; ++i) {
+          const auto cell = x.get_or_blank(x.along(start, i), i < left, kMaximum);
           DNNSHIM_UNROLL
-          for (int w = 0; w < kAtOnce; ++w) {
-            const auto cell = x.get_or_blank(x.along(start, w * a.w.dilation), first + w < ws.last, kMaximum);
-            DNNSHIM_UNROLL
-            for (int lane = 0; lane < Data::kLanes; ++lane) {
-              float& total = result[0][lane];
-              total = !kMaximum    ? total + cell[lane]
-                      : a.skip_nan ? fmaxf(total, cell[lane])
-                                   : strict_max(total, cell[lane]);
-            }
+          for (int lane = 0; lane < Data::kLanes; ++lane) {
+            float& total = result[0][lane];
+            total = !kMaximum    ? total + cell[lane]
+                    : a.skip_nan ? fmaxf(total, cell[lane])
+                                 : strict_max(total, cell[lane]);
           }
         }
       }
-    }
+    });
     DNNSHIM_UNROLL
     for (int lane = 0; lane < Data::kLanes && !kMaximum; ++lane) {
-      result[0][lane] /= counted(a, a.d, job.slice) * counted(a, a.h, oh) * counted(a, a.w, job.strip);
+      result[0][lane] = divided<typename Data::Element>(result[0][lane], across * a.h.divisor(oh));
     }
     y.write(a, result, job.slice, oh, job.strip);
   }
 }
 
 template <bool kMaximum, class Data>
-DNNSHIM_SHARED void pool_any_dx(const StencilArgs& a, const Job& job, const Data& dy, const Data& x,
-                                const Data& dx) {
-  const Span ds = a.d.outputs_over(job.slice);
-  const Span ws = a.w.outputs_over(job.strip);
+DNNSHIM_SHARED void pool_any_dx(const StencilArgs& a, const Job& job, const Data& dy, const Data& dx) {
+  const Span slices = a.d.over(job.slice);
+  const Span columns = a.w.over(job.strip);
   for (int row = job.first; row < job.last; ++row) {
-    const Span hs = a.h.outputs_over(row);
     typename Data::Cell result[] = {Data::Cell::all(0)};
-    DNNSHIM_ROLLED
-    for (int d = ds.first; d < ds.last; ++d) {
+    over_rows(slices, a.h.over(row), [&](int od, int oh) {
+      const float down = a.d.divisor(od) * a.h.divisor(oh);
+      const int* const winners = kMaximum ? winners_at(a, job, od, oh, 0) : nullptr;
+      char* const start = dy.row_start(od, oh, 0);
       DNNSHIM_ROLLED
-      for (int h = hs.first; h < hs.last; ++h) {
-        if (a.d.tap_of(d, job.slice) < 0 || a.h.tap_of(h, row) < 0) continue;
-        DNNSHIM_ROLLED
-        for (int w = ws.first; w < ws.last; ++w) {
-          if (a.w.tap_of(w, job.strip) < 0) continue;
-          const auto gradient = dy.get(d, h, w);
-          DNNSHIM_UNROLL
-          for (int lane = 0; lane < Data::kLanes; ++lane) {
-            if constexpr (kMaximum) {
-              const Winner winner = winner_of(a, x, d, h, w, lane);
-              if (winner.slice == job.slice && winner.row == row && winner.column == job.strip) {
-                result[0][lane] += gradient[lane];
-              }
-            } else {
-              result[0][lane] += divided<typename Data::Element>(
-                  gradient[lane], counted(a, a.d, d) * counted(a, a.h, h) * counted(a, a.w, w));
-            }
+      for (int ow = columns.first; ow < columns.last; ++ow) {
+        const auto gradient = dy.get_or_blank(dy.along(start, ow), true, false);
+        DNNSHIM_UNROLL
+        for (int lane = 0; lane < Data::kLanes; ++lane) {
+          if (!kMaximum) {
+            result[0][lane] += __fdividef(gradient[lane], down * a.w.divisor(ow));
+          } else if (winners[ow * a.second.w + lane * a.second.c] == cell_number(a, job.slice, row, job.strip)) {
+            result[0][lane] += gradient[lane];
           }
         }
       }
-    }
+    });
     dx.write(a, result, job.slice, row, job.strip);
   }
 }

@@ -5,11 +5,6 @@
 
 namespace dnnshim::impl::tuned {
 
-template <int kWindow>
-DNNSHIM_SHARED float counted_from(int first, const Span& cells) {
-  return static_cast<float>(most(least(first + kWindow, cells.last) - most(first, cells.first), 1));
-}
-
 template <int kRows, int kColumns, int kLanes>
 DNNSHIM_SHARED float& value_at(Floats<kLanes> (&cells)[kRows][kColumns], int i) {
   return cells[i / kLanes / kColumns][i / kLanes % kColumns][i % kLanes];
@@ -65,14 +60,12 @@ template <bool kMaximum, int kWindow, int kStride, class Data>
 DNNSHIM_SHARED void pool(const StencilArgs& a, const Job& job, const Data& x, const Data& y) {
   using Shape = Strip<kMaximum ? Stencil::maximum : Stencil::average, kWindow, kStride, Data>;
   const int left = Shape::first_input(a, job);
-  const int front = a.d.cell(job.slice, 0);
-  const Span slices =
-      Data::kDeep ? Span{most(front, 0), least(front + a.d.window, a.d.input)} : Span{0, 1};
-  const float deep = Data::kDeep ? counted(a, a.d, job.slice) : 1;
+  const Span slices = Data::kDeep ? a.d.cells(job.slice) : Span{0, 1};
+  const float deep = Data::kDeep ? a.d.divisor(job.slice) : 1;
   float counts[Shape::kUnits];
   DNNSHIM_UNROLL
   for (int u = 0; u < Shape::kUnits; ++u) {
-    counts[u] = deep * counted_from<kWindow>(left + u * kStride, a.counted_w);
+    counts[u] = deep * a.w.divisor(job.strip * Shape::kUnits + u);
   }
   const auto read = [&](auto& cells, int row) {
     over_slices<kMaximum>(cells, slices, [&](auto& some, int slice) {
@@ -81,7 +74,7 @@ DNNSHIM_SHARED void pool(const StencilArgs& a, const Job& job, const Data& x, co
     });
   };
   Shape::forwards(a, job, read, [&](int oh, const auto& rows) {
-    const float down = counted_from<kWindow>(oh * kStride - a.h.pad_before, a.counted_h);
+    const float down = a.h.divisor(oh);
     typename Data::Cell results[Shape::kUnits];
     DNNSHIM_UNROLL
     for (int i = 0; i < Shape::kUnits * Data::kLanes; ++i) {
@@ -125,17 +118,17 @@ template <int kWindow, int kStride, class Data>
 struct AverageGradient {
   static constexpr Stencil kStencil = Stencil::average_dx;
   static DNNSHIM_SHARED void run(const StencilArgs& a, const Job& job, const Data& dy,
-                                 const Data& x, const Data& dx) {
+                                 const Data&, const Data& dx) {
     if constexpr (kWindow == 0) {
-      pool_any_dx<false>(a, job, dy, x, dx);
+      pool_any_dx<false>(a, job, dy, dx);
     } else {
       using Shape = Strip<kStencil, kWindow, kStride, Data>;
       const int left = Shape::first_window(a, job);
-      const Span slices = Data::kDeep ? a.d.outputs_over(job.slice) : Span{0, 1};
+      const Span slices = Data::kDeep ? a.d.over(job.slice) : Span{0, 1};
       const auto read = [&](auto& cells, int row) {
         over_slices<false>(cells, slices, [&](auto& some, int slice) {
           dy.read(some, slice, row, left);
-          share_out(a, some, Data::kDeep ? counted(a, a.d, slice) : 1, row, left);
+          share_out(a, some, Data::kDeep ? a.d.divisor(slice) : 1, row, left);
         });
       };
       Shape::backwards(a, job, dx, nullptr, read, [](float share, int, int, int) { return share; });
@@ -148,10 +141,7 @@ struct AverageGradient {
                                        int row, int column) {
     DNNSHIM_UNROLL
     for (int i = 0; i < kRows * kColumns; ++i) {
-      const int top = (row + i / kColumns) * kStride - a.h.pad_before;
-      const int left = (column + i % kColumns) * kStride - a.w.pad_before;
-      const float count =
-          deep * counted_from<kWindow>(left, a.counted_w) * counted_from<kWindow>(top, a.counted_h);
+      const float count = deep * a.w.divisor(column + i % kColumns) * a.h.divisor(row + i / kColumns);
       DNNSHIM_UNROLL
       for (int lane = 0; lane < Data::kLanes; ++lane) {
         float& value = cells[i / kColumns][i % kColumns][lane];

@@ -6,7 +6,7 @@
 namespace dnnshim::impl::tuned {
 
 struct Job {
-  int channel, slice;
+  int sample, channel, slice;
   int first, last;  // units down
   int strip;
 };

@@ -12,8 +12,8 @@ constexpr int64_t kMostShared = 48 << 10;
 constexpr int64_t kMostInFloat = 64;
 
 const char* name_of(Stencil stencil) {
-  const char* const names[] = {"average", "average_dx", "maximum",  "maximum_dx",
-                               "filter",  "filter_dx",  "filter_dw"};
+  const char* const names[] = {"average", "average_dx", "maximum",   "maximum_dx",
+                               "filter",  "filter_dx",  "filter_dw", "winners"};
   return names[static_cast<int>(stencil)];
 }
 
@@ -181,7 +181,7 @@ StepPtr build(const Problem& p, const StencilProblem& s, const StencilArgs& unbo
     char* const filter = static_cast<char*>(data[kW]) + s.first_tap;
     StencilArgs args = unbound;
     args.source.data = at(s.source);
-    args.second.data = at(s.second);
+    args.second.data = s.winner_bytes > 0 ? workspace : at(s.second);
     args.result.data = at(s.result);
     args.filter = filter;
     args.bias = data[kBias];
@@ -195,17 +195,18 @@ StepPtr build(const Problem& p, const StencilProblem& s, const StencilArgs& unbo
   };
   return make_step(
       cat("cuda (tuned ", p.is_pool() ? impl::name_of(p.op) : "depthwise", ", ", way, ")"),
-      int64_t{sum_args.parts} * sum_args.weights * 4, run);
+      int64_t{sum_args.parts} * sum_args.weights * 4 + s.winner_bytes, run);
 }
 
 std::vector<Division> divisions(const StencilProblem& s) {
   std::vector<Division> all;
-  if (s.window == 0) return {{true, 4, 256}, {true, 16, 256}, {false, 1, 256}, {false, 4, 256}};
+  if (s.window == 0) return {{true, 16, 256}, {true, 4, 256}, {false, 8, 256}, {false, 2, 256}};
   // About 100 bytes of the larger tensor for each staged thread, and more where rows are shared.
   const bool shares_rows = s.stride == 1 || s.stencil == Stencil::maximum_dx;
   const int usual = (is_half(s.type) || s.window > 3 ? 16 : 8) * (shares_rows ? 2 : 1) / s.stride;
   for (const int run : {usual, usual / 2, usual * 2}) {
-    for (const int threads : {128, 64}) all.push_back({true, run, threads});
+    all.push_back({true, run, s.window > 3 ? 64 : 128});
+    all.push_back({true, run, s.window > 3 ? 128 : 64});
   }
   if (s.stencil == Stencil::filter_dw) {
     // As many as the registers allow.
@@ -223,26 +224,52 @@ std::vector<Division> divisions(const StencilProblem& s) {
   return all;
 }
 
-}  // namespace
-
-std::vector<Candidate> stencil_candidates(const Problem& p, Gpu& gpu) {
-  const std::optional<StencilProblem> s = as_stencil(p);
-  if (!s) return {};
+std::vector<Candidate> candidates_for(const Problem& p, const StencilProblem& s, Gpu& gpu) {
   std::vector<Candidate> candidates;
-  for (const Division& division : divisions(*s)) {
-    if (division.staged && !s->packed) continue;
-    const Blocks blocks(*s, division, gpu.multiprocessors());
-    const char* const way = division.staged ? "staged" : s->pairs ? "paired" : "direct";
+  for (const Division& division : divisions(s)) {
+    if (division.staged && !s.packed) continue;
+    const Blocks blocks(s, division, gpu.multiprocessors());
+    const char* const way = division.staged ? "staged" : s.pairs ? "paired" : "direct";
     const std::string name = cat(way, " ", blocks.args.run, " by ", blocks.launch.threads,
-                                 s->stencil == Stencil::filter_dw ? cat(" in ", blocks.parts) : "");
+                                 s.stencil == Stencil::filter_dw ? cat(" in ", blocks.parts) : "");
     const auto same = [&](const Candidate& other) { return other.name == name; };
     if (!blocks.fits || std::any_of(candidates.begin(), candidates.end(), same)) continue;
     candidates.emplace_back(
         name, [p, s, args = blocks.args, launch = blocks.launch, parts = blocks.parts, way, &gpu] {
-          return build(p, *s, args, launch, parts, way, gpu);
+          return build(p, s, args, launch, parts, way, gpu);
         });
   }
   return candidates;
+}
+
+}  // namespace
+
+std::vector<Candidate> stencil_candidates(const Problem& p, Gpu& gpu) {
+  const std::vector<StencilProblem> kernels = as_stencils(p);
+  if (kernels.empty()) return {};
+  std::vector<Candidate> candidates = candidates_for(p, kernels.back(), gpu);
+  if (kernels.size() == 1) return candidates;
+  const std::vector<Candidate> first = candidates_for(p, kernels[0], gpu);
+  if (first.empty()) return {};
+  for (Candidate& candidate : candidates) {
+    candidate.build = [before = first[0].build, after = candidate.build] {
+      const StepPtr steps[] = {before(), after()};
+      return make_step("cuda (tuned maxpool, by winners)", steps[0]->workspace(),
+                       [steps](const Pointers& data, char* workspace, Stream stream) {
+                         for (const StepPtr& step : steps) step->run(data, workspace, stream);
+                       });
+    };
+  }
+  return candidates;
+}
+
+bool beats_cudnn(const Problem& p) {
+  constexpr int64_t kMostCells = 64;  // larger windows leave too few threads
+  if (p.op != Op::avgpool || p.pass != Pass::fwd) return true;
+  const std::vector<StencilProblem> kernels = as_stencils(p);
+  if (kernels.empty() || kernels[0].window > 0) return true;
+  if (kernels[0].channels_last) return p.window[0] <= kMostCells / p.window[1] / p.window[2];
+  return p[kY].count() == p[kY].dims[0] * p[kY].dims[1];
 }
 
 }  // namespace dnnshim::impl::tuned

@@ -26,7 +26,16 @@ namespace dnnshim::impl::tuned {
   DNNSHIM_STRIDED_FILTERS(X, __VA_ARGS__)
 // clang-format on
 
-enum class Stencil { average, average_dx, maximum, maximum_dx, filter, filter_dx, filter_dw };
+enum class Stencil {
+  average,
+  average_dx,
+  maximum,
+  maximum_dx,
+  filter,
+  filter_dx,
+  filter_dw,
+  winners
+};
 
 // The units that a thread takes at once.
 struct Patch {
@@ -46,7 +55,34 @@ constexpr int kWidestPaired = 3;
 // The taps that a filter gradient's block adds up in one round through shared memory.
 constexpr int kTapsAtOnce = 25;
 
-using Span = RangeOf<int>;
+struct Span {
+  int first, last;
+  DNNSHIM_SHARED int size() const { return last > first ? last - first : 0; }
+  DNNSHIM_SHARED Span cut(int low, int high) const {
+    return {first > low ? first : low, last < high ? last : high};
+  }
+};
+
+// The windows along one axis.
+struct Windows {
+  int input, output, size, pad_before;
+  Divisor stride;
+  Span counted;  // the cells that an average's divisor counts
+
+  DNNSHIM_SHARED int start(int window) const { return window * stride.value - pad_before; }
+  DNNSHIM_SHARED Span whole(int window) const { return {start(window), start(window) + size}; }
+  DNNSHIM_SHARED Span cells(int window) const { return whole(window).cut(0, input); }
+  // At least 1, since a window that counts no cell has a sum of 0.
+  DNNSHIM_SHARED float divisor(int window) const {
+    const int count = whole(window).cut(counted.first, counted.last).size();
+    return static_cast<float>(count > 0 ? count : 1);
+  }
+  // The windows that hold a cell.
+  DNNSHIM_SHARED Span over(int cell) const {
+    const auto up_to = [this](int at) { return at < 0 ? 0 : stride.divide(at) + 1; };
+    return Span{up_to(cell + pad_before - size), up_to(cell + pad_before)}.cut(0, output);
+  }
+};
 
 // Which slices of a tensor go with one slice of the result.
 enum class Depth { same, window, readers, readers_windows };
@@ -66,11 +102,11 @@ struct Tensor {
     return {clamped(first * step + low, rows), clamped(last * step + high, rows)};
   }
   // Neither end ever falls as `slice` grows.
-  DNNSHIM_SHARED Span slices_for(const AxisOf<int>& axis, int slice) const {
+  DNNSHIM_SHARED Span slices_for(const Windows& axis, int slice) const {
     Span span{slice, slice + 1};
-    if (depth == Depth::readers || depth == Depth::readers_windows) span = axis.outputs_over(slice);
+    if (depth == Depth::readers || depth == Depth::readers_windows) span = axis.over(slice);
     if (depth == Depth::window || depth == Depth::readers_windows) {
-      span = {axis.cell(span.first, 0), axis.cell(span.last - 1, axis.window - 1) + 1};
+      span = {axis.start(span.first), axis.whole(span.last - 1).last};
     }
     if (depth == Depth::readers_windows) {
       span = {span.first < slice ? span.first : slice, span.last > slice ? span.last : slice + 1};
@@ -83,10 +119,10 @@ struct Tensor {
 };
 
 struct StencilArgs {
-  // `second` is x for max pooling's gradient, and dy for a filter's, which has no `result`.
+  // `second` is dy for a filter's gradient, which has no `result`. For max pooling's it is x or, if
+  // the window is not compiled in, the winning cells, which a kernel of their own writes first.
   Tensor source, second, result;
-  AxisOf<int> d, h, w;
-  Span counted_h, counted_w;  // the cells that an average's divisor counts
+  Windows d, h, w;
   // Backwards, unit u is window u + origin and starts at cell u * stride - phase.
   int origin_h, origin_w, phase_h, phase_w;
 
@@ -110,7 +146,7 @@ struct StencilArgs {
   float alpha, beta;
   float floor;  // 0 for a ReLU, or else -inf
   bool blends;  // the result needs any of those three, apart from a filter's alpha
-  bool count_pad, skip_nan;
+  bool skip_nan;
 };
 
 // For the kernel that adds up a filter gradient's parts.

@@ -5,8 +5,8 @@
 
 namespace dnnshim::impl::tuned {
 
-DNNSHIM_SHARED Job job_at(const StencilArgs& a, int channel, int slice, int run, int strip) {
-  return {channel, slice, run * a.run, least((run + 1) * a.run, a.units), strip};
+DNNSHIM_SHARED Job job_at(const StencilArgs& a, int sample, int channel, int slice, int run, int strip) {
+  return {sample, channel, slice, run * a.run, least((run + 1) * a.run, a.units), strip};
 }
 
 template <class T, int kLanes, bool kDeep>
@@ -21,18 +21,19 @@ struct DirectBlock {
   }
 
   DNNSHIM_SHARED void take(const StencilArgs& a, int next) {
-    sample = index = next;
+    int sample = index = next;
     works = index < a.total;
     const int strip = a.strips.peel(sample);
     const int run = a.runs.peel(sample);
-    job = job_at(a, job.channel, kDeep ? a.slices.peel(sample) : 0, run, strip);
+    const int slice = kDeep ? a.slices.peel(sample) : 0;
+    job = job_at(a, sample, job.channel, slice, run, strip);
   }
 
   DNNSHIM_SHARED Data view(const Tensor& t) const {
-    return {settled(static_cast<T*>(t.data) + sample * t.n + job.channel * t.c), 0, 0, t};
+    return {settled(static_cast<T*>(t.data) + job.sample * t.n + job.channel * t.c), 0, 0, t};
   }
 
-  int part, first_channel, index, sample;
+  int part, first_channel, index;
   bool works;
   Job job;
 };
@@ -57,7 +58,8 @@ struct StagedBlock {
     last_slice = kDeep ? a.slices.peel(last_volume) : 0;
     const int slice = kDeep ? a.slices.peel(volume) : 0;
     rest = volume;
-    job = job_at(a, a.channels.peel(rest), slice, run, strip);
+    const int channel = a.channels.peel(rest);
+    job = job_at(a, rest, channel, slice, run, strip);
   }
 
   // The rows of one tensor that the block needs, placed in shared memory at the alignment that they
@@ -132,7 +134,7 @@ DNNSHIM_SHARED void direct(const StencilArgs& a) {
   const Block block(a);
   if (!block.works) return;
   const auto source = block.view(a.source);
-  Work::run(a, block.job, source, Work::kStencil == Stencil::maximum_dx ? block.view(a.second) : source,
+  Work::run(a, block.job, source, Work::kStencil == Stencil::maximum_dx && kWindow > 0 ? block.view(a.second) : source,
             block.view(a.result));
 }
 
@@ -142,7 +144,7 @@ DNNSHIM_SHARED void staged(const StencilArgs& a) {
   using Work = Op<kWindow, kStride, typename Block::Data>;
   const Block block(a);
   const auto source = block.fetch(a.source, Work::kStencil == Stencil::maximum);
-  const auto second = Work::kStencil == Stencil::maximum_dx ? block.fetch(a.second, true) : source;
+  const auto second = Work::kStencil == Stencil::maximum_dx && kWindow > 0 ? block.fetch(a.second, true) : source;
   const auto result = block.stretch(a.result);
   if (a.beta != 0) Block::template move<true>(result);
   finish_copies();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <optional>
 #include <tuple>
 
 #include "core/checked.h"
@@ -17,10 +18,11 @@ constexpr int64_t kLongest = 1 << 29;
 constexpr int64_t kMargin = 64;
 
 bool fits(const Problem& p) {
+  if (p.dilation != Axes{1, 1, 1} || p.input().count() / p[kY].dims[0] / p[kY].dims[1] > kLongest)
+    return false;
   for (int axis = 0; axis < kMaxSpatial; ++axis) {
-    const int64_t numbers[] = {
-        p.stride[axis],    p.reach(axis) + 8 * p.dilation[axis], p.dilation[axis],
-        p.pad_after[axis], std::abs(p.pad_before[axis]),         p[kY].dims[2 + axis]};
+    const int64_t numbers[] = {p.stride[axis], p.window[axis], p.pad_after[axis],
+                               std::abs(p.pad_before[axis]), p[kY].dims[2 + axis]};
     if (*std::max_element(std::begin(numbers), std::end(numbers)) > kLongest / 4 ||
         p[kY].dims[2 + axis] * p.stride[axis] > kLongest / 4) {
       return false;
@@ -47,7 +49,7 @@ bool has_window(const Problem& p, int window, int stride) {
       return false;
     }
   }
-  return p.dilation == Axes{1, 1, 1};
+  return true;
 }
 
 Tensor tensor_of(const Layout& layout, bool packed) {
@@ -74,10 +76,15 @@ void set_rows(Tensor& t, int step, int low, int high) {
   t.high = high;
 }
 
-AxisOf<int> axis_of(const Problem& p, int i) {
-  return {narrow(p.input().dims[2 + i]), narrow(p[kY].dims[2 + i]), narrow(p.window[i]),
-          narrow(p.stride[i]),           narrow(p.dilation[i]),     narrow(p.pad_before[i]),
-          narrow(p.pad_after[i])};
+Windows axis_of(const Problem& p, int i) {
+  const int input = narrow(p.input().dims[2 + i]);
+  const int before = narrow(p.pad_before[i]);
+  return {input,
+          narrow(p[kY].dims[2 + i]),
+          narrow(p.window[i]),
+          before,
+          Divisor::of(p.stride[i]),
+          p.count_pad ? Span{-before, input + narrow(p.pad_after[i])} : Span{0, input}};
 }
 
 bool pairs(const Layout& tensor) {
@@ -108,7 +115,7 @@ void choose_kernel(const Problem& p, StencilProblem& s) {
                 : forward || s.stride == 1 ? Stencil::filter
                                            : Stencil::filter_dx;
   }
-  if (s.stencil == Stencil::maximum_dx) s.second = kX;
+  if (s.stencil == Stencil::maximum_dx && s.window > 0) s.second = kX;
   if (s.stencil == Stencil::filter_dw) s.second = kY;
 }
 
@@ -158,9 +165,22 @@ void set_units(StencilProblem& s) {
   set_rows(a.result, s.stride, -a.phase_h, -a.phase_h);
 }
 
-}  // namespace
+// A thread's job runs down rows, so pooling along one axis takes its channels as those.
+Problem with_rows(Problem p) {
+  if (!p.is_pool() || is_3d(p) || p.input().dims[3] != 1 || p[kY].dims[3] != 1 ||
+      p.window[1] != 1 || p.pad_before[1] != 0 ||
+      nearest_format(p.input()) == Format::channels_last) {
+    return p;
+  }
+  p.stride[1] = 1;
+  for (Layout& tensor : p.tensors) {
+    std::swap(tensor.dims[1], tensor.dims[3]);
+    std::swap(tensor.strides[1], tensor.strides[3]);
+  }
+  return p;
+}
 
-std::optional<StencilProblem> as_stencil(const Problem& p) {
+std::optional<StencilProblem> convert(const Problem& p) {
   const bool depthwise =
       p.op == Op::conv && p.groups == p[kX].dims[1] && p.groups == p[kY].dims[1] && !is_3d(p);
   if ((!depthwise && !p.is_pool()) || !fits(p)) return {};
@@ -187,11 +207,6 @@ std::optional<StencilProblem> as_stencil(const Problem& p) {
   a.d = axis_of(p, 0);
   a.h = axis_of(p, 1);
   a.w = axis_of(p, 2);
-  const auto counted = [&](const AxisOf<int>& axis) {
-    return p.count_pad ? Span{-axis.pad_before, axis.input + axis.pad_after} : Span{0, axis.input};
-  };
-  a.counted_h = counted(a.h);
-  a.counted_w = counted(a.w);
   if (depthwise) set_filter(p, s);
   set_units(s);
   a.samples = narrow(p[kY].dims[0]);
@@ -201,9 +216,30 @@ std::optional<StencilProblem> as_stencil(const Problem& p) {
   a.beta = static_cast<float>(p.scaling.beta);
   a.floor = p.relu ? 0 : -INFINITY;
   a.blends = p.relu || a.beta != 0 || (p.is_pool() && a.alpha != 1);
-  a.count_pad = p.count_pad;
   a.skip_nan = p.skip_nan;
   return s;
+}
+
+}  // namespace
+
+std::vector<StencilProblem> as_stencils(const Problem& problem) {
+  Problem p = with_rows(problem);
+  std::optional<StencilProblem> s = convert(p);
+  if (!s) return {};
+  if (s->stencil != Stencil::maximum_dx || s->window > 0) return {*s};
+
+  p[kW] = packed(Type::f32, kMaxRank, p[kY].dims, nearest_format(p[kY]));
+  p.pass = Pass::fwd;
+  p.scaling = {};
+  std::optional<StencilProblem> winners = convert(p);
+  if (!winners) return {};
+  winners->stencil = Stencil::winners;
+  winners->args.result = {};
+  winners->args.second = tensor_of(p[kW], false);
+  winners->args.second.rows = 0;  // never staged
+  s->args.second = winners->args.second;
+  s->winner_bytes = winners->winner_bytes = p[kW].bytes();
+  return {*winners, *s};
 }
 
 }  // namespace dnnshim::impl::tuned

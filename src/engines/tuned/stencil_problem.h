@@ -1,7 +1,7 @@
 // A pooling or depthwise problem in the stencil kernels' terms, before it is divided into blocks.
 #pragma once
 
-#include <optional>
+#include <vector>
 
 #include "core/problem.h"
 #include "engines/tuned/stencil_args.h"
@@ -17,13 +17,14 @@ struct StencilProblem {
   int units_across;
   // The problem's slots. kSlotCount stands for none.
   Slot source, second = kSlotCount, result = kSlotCount;
-  int64_t first_tap = 0;  // in bytes from the filter's address
-  bool packed;            // channels first, so it can be staged
+  int64_t first_tap = 0;     // in bytes from the filter's address
+  int64_t winner_bytes = 0;  // if `second` is in the workspace
+  bool packed;               // channels first, so it can be staged
   bool channels_last;
   bool pairs;  // two neighbouring channels can be moved as one
 };
 
-// Empty if no stencil kernel takes it.
-std::optional<StencilProblem> as_stencil(const Problem& problem);
+// The kernels to run in turn. Empty if none takes the problem.
+std::vector<StencilProblem> as_stencils(const Problem& problem);
 
 }  // namespace dnnshim::impl::tuned

@@ -26,6 +26,9 @@ std::vector<Candidate> global_average_candidates(const Problem& problem, Gpu& gp
 std::vector<Candidate> stencil_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> copy_candidates(const Problem& problem, Gpu& gpu);
 
+// False where only timing can tell whether those or cuDNN are faster.
+bool beats_cudnn(const Problem& problem);
+
 inline std::vector<Candidate> candidates(const Problem& p, Gpu& gpu) {
   for (const Layout& tensor : p.tensors) {
     if (tensor.present() && (tensor.type == Type::f64 || tensor.count() == 0)) return {};

@@ -33,14 +33,11 @@ struct Volume {
     return reinterpret_cast<T*>(row_start(slice, row, column));
   }
   DNNSHIM_SHARED char* along(char* start, int columns) const {
-    if (kStaged || columns == 0) return start + columns * kSize;
+    if (kStaged) return start + columns * kSize;
     return advanced(start, t.w, columns * kSize);
   }
   DNNSHIM_SHARED bool has(int row, int column) const {
     return within(row, t.rows) && within(column, t.columns);
-  }
-  DNNSHIM_SHARED Cell get(int slice, int row, int column) const {
-    return Packed::at(at(slice, row, column)).floats();
   }
   // 0, or -inf if `lowest`, where there is no cell.
   DNNSHIM_SHARED Cell get_or_blank(char* address, bool exists, bool lowest) const {
@@ -70,7 +67,7 @@ struct Volume {
         char* const start = row_start(slice, row + r, column);
         DNNSHIM_UNROLL
         for (int c = 0; c < kColumns; ++c) {
-          cells[r][c] = get_or_blank(along(start, c), has_row & within(column + c, t.columns), lowest);
+          cells[r][c] = get_or_blank(c > 0 ? along(start, c) : start, has_row & within(column + c, t.columns), lowest);
         }
       }
     }
