@@ -72,14 +72,6 @@ function(_dnnshim_configure_nvcc)
   if(host)
     list(APPEND flags -ccbin "${host}")
   endif()
-  # With PTX, so that the driver can compile for a later GPU.
-  foreach(number IN LISTS wanted)
-    list(APPEND flags "-gencode=arch=compute_${number},code=sm_${number}")
-    set(last ${number})
-  endforeach()
-  if(wanted)
-    list(APPEND flags "-gencode=arch=compute_${last},code=compute_${last}")
-  endif()
   set(dnnshim_architectures "${wanted}" PARENT_SCOPE)
   set(dnnshim_nvcc_flags "${flags}" PARENT_SCOPE)
 endfunction()
@@ -92,6 +84,34 @@ if(DNNSHIM_NVCC)
 else()
   message(STATUS "dnnshim: no nvcc, so no kernels of our own; cuDNN and the CPU still work")
 endif()
+
+# With PTX, so that the driver can compile for a later GPU.
+function(_dnnshim_gencode out)
+  set(flags "")
+  foreach(number IN LISTS ARGN)
+    list(APPEND flags "-gencode=arch=compute_${number},code=sm_${number}")
+    set(last ${number})
+  endforeach()
+  if(ARGN)
+    list(APPEND flags "-gencode=arch=compute_${last},code=compute_${last}")
+  endif()
+  set(${out} "${flags}" PARENT_SCOPE)
+endfunction()
+
+# The tuned kernels are large, and a GPU runs the code of an earlier one of its major. That does not
+# hold for the GPUs of Arm boards.
+function(_dnnshim_first_of_each_major out)
+  set(kept "")
+  foreach(number IN LISTS ARGN)
+    math(EXPR major "${number} / 10")
+    if(NOT DEFINED first_${major} OR number LESS first_${major}
+       OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+      set(first_${major} ${number})
+      list(APPEND kept ${number})
+    endif()
+  endforeach()
+  set(${out} "${kept}" PARENT_SCOPE)
+endfunction()
 
 # Compiles kernels to NAME.fatbin for `embedder`, a C++ file, and tells it by macros which exist.
 # The plain ones are C++11. The tuned ones are C++17, which takes nvcc 11.
@@ -120,12 +140,15 @@ function(dnnshim_embed_kernels embedder)
     file(GLOB headers engines/plain/*.h "${folder}/*.cuh" "${folder}/*_args.h" "${folder}/divisor.h"
                       core/element.h core/slot.h)
     set(dialect -std=c++11)
+    set(architectures ${dnnshim_architectures})
     if(source IN_LIST arg_TUNED)
       set(dialect -std=c++17 -Xfatbin -compress-all)
+      _dnnshim_first_of_each_major(architectures ${architectures})
     endif()
+    _dnnshim_gencode(gencode ${architectures})
     set(fatbin "${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin")
     add_custom_command(OUTPUT "${fatbin}"
-      COMMAND "${DNNSHIM_NVCC}" -fatbin ${dialect} ${dnnshim_nvcc_flags} ${strict}
+      COMMAND "${DNNSHIM_NVCC}" -fatbin ${dialect} ${dnnshim_nvcc_flags} ${gencode} ${strict}
               -I "${PROJECT_SOURCE_DIR}/src" "${CMAKE_CURRENT_SOURCE_DIR}/${source}" -o "${fatbin}"
       DEPENDS "${source}" ${headers}
       COMMENT "Building kernels ${source}"

@@ -76,6 +76,7 @@ Entrant fastest(Backend& backend, const Problem& p, const std::vector<Entrant>& 
   if (times.empty()) return {};
   std::sort(times.begin(), times.end());
   std::vector<std::string> results;
+  results.reserve(times.size());
   for (const auto& [time, entrant] : times) {
     results.push_back(cat(entrant->name, ": ", std::round(time * 10) / 10));
   }

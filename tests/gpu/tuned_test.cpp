@@ -173,8 +173,7 @@ TEST_P(Tuned, ViewsAndRepacking) {
            "avgpool x=2x5x300 window=4 stride=3 pad=1 padcount=1",
            "maxpool x=2x5x30 window=3 stride=2 pad=1 pass=dx type=f16",
            "maxpool x=2x6x30 window=5 stride=1 pass=dx layout=nhwc dy.strides=156x26x1",
-           "conv x=2x6x9x11 w=6x1x3x3 groups=6 layout=nhwc x.strides=1000x1x88x8 "
-           "w.strides=-9x1x1x3",
+           "conv x=2x6x9x11 w=6x1x3x3 groups=6 x.strides=1000x1x88x8 w.strides=-9x1x1x3",
        }) {
     check(parse_problem(line));
   }
@@ -182,7 +181,7 @@ TEST_P(Tuned, ViewsAndRepacking) {
 
 // The reference's inputs are finite, so these are compared with the plain kernels.
 TEST_P(Tuned, MaxPoolingAgreesWithThePlainKernelsOnTiesNanAndInfinity) {
-  const double choices[] = {NAN, -INFINITY, -INFINITY, -INFINITY, INFINITY, 0, 1, 1, 1, 2};
+  const double choices[] = {NAN, -HUGE_VAL, -HUGE_VAL, -HUGE_VAL, HUGE_VAL, 0, 1, 1, 1, 2};
   Settings on_host;
   on_host.device.kind = DeviceChoice::cpu;
   const auto host = Context::open(on_host);

@@ -77,9 +77,11 @@ DNNSHIM_SHARED void store_shared_if(bool exists, char* address, const Pack<T, 1>
   const auto offset = static_cast<unsigned>(__cvta_generic_to_shared(address));
   const int flag = exists;
   if constexpr (sizeof pack == 2) {
-    asm volatile(DNNSHIM_IF("%2", "st.shared.b16 [%1], %0")::"h"(pack.word[0]), "r"(offset), "r"(flag));
+    asm volatile(DNNSHIM_IF("%2", "st.shared.b16 [%1], %0")::"h"(pack.word[0]), "r"(offset),
+                 "r"(flag));
   } else {
-    asm volatile(DNNSHIM_IF("%2", "st.shared.b32 [%1], %0")::"r"(pack.word[0]), "r"(offset), "r"(flag));
+    asm volatile(DNNSHIM_IF("%2", "st.shared.b32 [%1], %0")::"r"(pack.word[0]), "r"(offset),
+                 "r"(flag));
   }
 #else
   if (exists) pack.put(reinterpret_cast<T*>(address));
@@ -103,8 +105,8 @@ class CacheHint {
     Pack<T, kLanes> pack{};
 #if DNNSHIM_AMPERE
     asm volatile(DNNSHIM_IF("%5", "ld.global.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %6")
-        : "+r"(pack.word[0]), "+r"(pack.word[1]), "+r"(pack.word[2]), "+r"(pack.word[3])
-        : "l"(address), "r"(int{exists}), "l"(policy_));
+                 : "+r"(pack.word[0]), "+r"(pack.word[1]), "+r"(pack.word[2]), "+r"(pack.word[3])
+                 : "l"(address), "r"(int{exists}), "l"(policy_));
 #else
     if (exists) pack = Pack<T, kLanes>::at(address);
 #endif
@@ -115,8 +117,9 @@ class CacheHint {
   DNNSHIM_SHARED void store(T* address, const Pack<T, kLanes>& pack) const {
 #if DNNSHIM_AMPERE
     if constexpr (sizeof pack == 16) {
-      asm volatile("st.global.L2::cache_hint.v4.b32 [%4], {%0, %1, %2, %3}, %5;" ::"r"(pack.word[0]),
-                   "r"(pack.word[1]), "r"(pack.word[2]), "r"(pack.word[3]), "l"(address), "l"(policy_));
+      asm volatile(
+          "st.global.L2::cache_hint.v4.b32 [%4], {%0, %1, %2, %3}, %5;" ::"r"(pack.word[0]),
+          "r"(pack.word[1]), "r"(pack.word[2]), "r"(pack.word[3]), "l"(address), "l"(policy_));
       return;
     }
 #endif

@@ -2,8 +2,8 @@
 // start, since the end is what the kernel before has left in the cache.
 #pragma once
 
-#include "engines/tuned/channel_args.h"
 #include "engines/tuned/access.cuh"
+#include "engines/tuned/channel_args.h"
 
 namespace dnnshim::impl::tuned {
 
@@ -29,7 +29,8 @@ struct ChannelMap {
   // Writes the lanes from `first` up to `last`.
   template <int kCount, class Lookup>
   static DNNSHIM_SHARED void apply(const ChannelArgs& a, int64_t at, const Pack<T, kCount>& x,
-                                   const Pack<T, kCount>& dy, const Lookup& of_lane, int first = 0, int last = kCount) {
+                                   const Pack<T, kCount>& dy, const Lookup& of_lane, int first = 0,
+                                   int last = kCount) {
     T* const out = static_cast<T*>(a.out) + at;
     Floats<kCount> values = x.floats();
     DNNSHIM_UNROLL
@@ -46,10 +47,12 @@ struct ChannelMap {
     }
     DNNSHIM_UNROLL
     for (int i = 0; i < kCount && !kGradient; ++i) values[i] = strict_max(values[i], a.floor);
-    if (last - first == kCount) return CacheHint(a.fleeting).store(out, Pack<T, kCount>::of(values));
+    if (last - first == kCount)
+      return CacheHint(a.fleeting).store(out, Pack<T, kCount>::of(values));
     DNNSHIM_UNROLL
     for (int i = 0; i < kCount; ++i) {
-      store_if(i >= first && i < last, reinterpret_cast<char*>(out + i), Pack<T, 1>::of({values[i]}));
+      store_if(i >= first && i < last, reinterpret_cast<char*>(out + i),
+               Pack<T, 1>::of({values[i]}));
     }
   }
 
@@ -96,20 +99,22 @@ struct ChannelMap {
       cell = static_cast<int>(first * kLanes % a.inner.value);
       channel = static_cast<int>(first * kLanes / a.inner.value % a.channels.value);
     }
-    over_vectors(a, first, kBlockThreads, [&](int i, int64_t at, const Vector& x, const Vector& dy) {
-      int rest = cell + i * kBlockThreads * kLanes;
-      const int left = a.inner.value - a.inner.peel(rest);
-      rest += channel;
-      const int c = a.channels.peel(rest);
-      const Coefficients own = coefficients(a, c);
-      if (left >= kLanes) return apply(a, at, x, dy, [&](int) { return own; });
-      const Coefficients next = coefficients(a, c + 1 == a.channels.value ? 0 : c + 1);
-      apply(a, at, x, dy, [&](int lane) {
-        const bool early = lane < left;
-        return Coefficients{early ? own.centre : next.centre, early ? own.gain : next.gain,
-                            early ? own.offset : next.offset, early ? own.dy_gain : next.dy_gain};
-      });
-    });
+    over_vectors(
+        a, first, kBlockThreads, [&](int i, int64_t at, const Vector& x, const Vector& dy) {
+          int rest = cell + i * kBlockThreads * kLanes;
+          const int left = a.inner.value - a.inner.peel(rest);
+          rest += channel;
+          const int c = a.channels.peel(rest);
+          const Coefficients own = coefficients(a, c);
+          if (left >= kLanes) return apply(a, at, x, dy, [&](int) { return own; });
+          const Coefficients next = coefficients(a, c + 1 == a.channels.value ? 0 : c + 1);
+          apply(a, at, x, dy, [&](int lane) {
+            const bool early = lane < left;
+            return Coefficients{early ? own.centre : next.centre, early ? own.gain : next.gain,
+                                early ? own.offset : next.offset,
+                                early ? own.dy_gain : next.dy_gain};
+          });
+        });
     tail(a);
   }
 

@@ -5,8 +5,8 @@
 // value, and in a fixed order.
 #pragma once
 
-#include "engines/tuned/channel_args.h"
 #include "engines/tuned/access.cuh"
+#include "engines/tuned/channel_args.h"
 
 namespace dnnshim::impl::tuned {
 
@@ -56,7 +56,8 @@ struct ChannelSums {
   struct Pair {
     Vector x, dy;
   };
-  static DNNSHIM_SHARED Pair fetch(const ChannelArgs& a, int64_t vector, bool mine, CacheHint hint) {
+  static DNNSHIM_SHARED Pair fetch(const ChannelArgs& a, int64_t vector, bool mine,
+                                   CacheHint hint) {
     const auto from = [&](const void* data) {
       return hint.load<T, kLanes>(mine, static_cast<const T*>(data) + vector * kLanes);
     };
@@ -138,7 +139,7 @@ struct ChannelSums {
     int fold = left * kLanes + thread_index();
     const int cell = a.inner.peel(fold);
     const int channel = a.channels.peel(fold);
-    const float first_value = owns_lane ? element(a, channel * a.inner.value) : 0;
+    const float first_value = owns_lane ? element(a, int64_t{channel} * a.inner.value) : 0;
 
     int down = thread_index();
     const int across = a.width.peel(down);
@@ -192,9 +193,11 @@ struct ChannelSums {
     for (int row = 0; row < a.height; ++row) {
       const int i = top + row * a.width.value;
       DNNSHIM_UNROLL
-      for (int s = 0; s < kSums; ++s) total.of[s] += terms[i].template about<float>(total.pivot, counts[i], s);
+      for (int s = 0; s < kSums; ++s)
+        total.of[s] += terms[i].template about<float>(total.pivot, counts[i], s);
     }
-    const int64_t entry = int64_t{channel} * a.entries + (fold * a.inner.value + cell) * a.parts + part;
+    const int64_t entry =
+        int64_t{channel} * a.entries + (int64_t{fold} * a.inner.value + cell) * a.parts + part;
     DNNSHIM_UNROLL
     for (int s = 0; s < kSums; ++s) {
       a.partials[entry * kSums + s] = total.template about<double>(first_value, all, s);

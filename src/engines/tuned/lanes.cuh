@@ -138,7 +138,9 @@ struct alignas(sizeof(T) * kLanes) Pack {
   static constexpr int kWords = kBytes / sizeof(Word);
   Word word[kWords];
 
-  static DNNSHIM_SHARED Pack at(const T* address) { return *reinterpret_cast<const Pack*>(address); }
+  static DNNSHIM_SHARED Pack at(const T* address) {
+    return *reinterpret_cast<const Pack*>(address);
+  }
   DNNSHIM_SHARED void put(T* address) const { *reinterpret_cast<Pack*>(address) = *this; }
 
   static DNNSHIM_SHARED Pack of(const Floats<kLanes>& values) {
@@ -158,7 +160,8 @@ struct alignas(sizeof(T) * kLanes) Pack {
   static DNNSHIM_SHARED Pack blank(bool lowest) {
     Pack pack;
     DNNSHIM_UNROLL
-    for (int i = 0; i < kWords; ++i) pack.word[i] = static_cast<Word>(lowest ? lowest_word(T{}) : 0);
+    for (int i = 0; i < kWords; ++i)
+      pack.word[i] = static_cast<Word>(lowest ? lowest_word(T{}) : 0);
     return pack;
   }
 

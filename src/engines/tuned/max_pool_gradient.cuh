@@ -1,5 +1,5 @@
-// The gradient of max pooling. Each thread finds the maxima of the windows over its own cells, so it
-// needs no atomics and no saved indices.
+// The gradient of max pooling. Each thread finds the maxima of the windows over its own cells, so
+// it needs no atomics and no saved indices.
 #pragma once
 
 #include "engines/tuned/pool_windows.cuh"
@@ -48,14 +48,16 @@ struct MaximumGradient {
         x.read(rows, slice, oh * kStride - a.h.pad_before, left, true);
         DNNSHIM_UNROLL
         for (int i = 0; i < kWindows * Data::kLanes; ++i) {
-          const float rival = over_window<true, kWindow>(rows, i / Data::kLanes * kStride, i % Data::kLanes);
+          const float rival =
+              over_window<true, kWindow>(rows, i / Data::kLanes * kStride, i % Data::kLanes);
           const float peak = peaks[i / Data::kLanes][i % Data::kLanes];
           numbers &= rival == rival;
           if (slice < job.slice ? rival >= peak : rival > peak) value_at(own, i) = 0;
         }
       }
       DNNSHIM_UNROLL
-      for (int i = 0; i < kWindows * Data::kLanes; ++i) sums[i / Data::kLanes][i % Data::kLanes] += value_at(own, i);
+      for (int i = 0; i < kWindows * Data::kLanes; ++i)
+        sums[i / Data::kLanes][i % Data::kLanes] += value_at(own, i);
       return numbers;
     };
     // For NaN, and for -inf, which the padding would tie with.

@@ -27,7 +27,8 @@ DNNSHIM_SHARED void over_rows(const Span& slices, const Span& rows, const Visit&
 
 // The number of the first of equal maxima, or -1. A NaN beats everything, unless it is skipped.
 template <class Data>
-DNNSHIM_SHARED int winner_of(const StencilArgs& a, const Data& x, int od, int oh, int ow, int lane) {
+DNNSHIM_SHARED int winner_of(const StencilArgs& a, const Data& x, int od, int oh, int ow,
+                             int lane) {
   const Span columns = a.w.cells(ow);
   float best = minus_infinity();
   int winner = -1;
@@ -47,7 +48,8 @@ DNNSHIM_SHARED int winner_of(const StencilArgs& a, const Data& x, int od, int oh
 
 DNNSHIM_SHARED int* winners_at(const StencilArgs& a, const Job& job, int od, int oh, int ow) {
   const Tensor& t = a.second;
-  return static_cast<int*>(t.data) + job.sample * t.n + job.channel * t.c + (od * t.d + oh * t.h + ow * t.w);
+  return static_cast<int*>(t.data) + job.sample * t.n + job.channel * t.c +
+         (od * t.d + oh * t.h + ow * t.w);
 }
 
 template <int kWindow, int kStride, class Data>
@@ -99,7 +101,8 @@ DNNSHIM_SHARED void pool_any(const StencilArgs& a, const Job& job, const Data& x
 }
 
 template <bool kMaximum, class Data>
-DNNSHIM_SHARED void pool_any_dx(const StencilArgs& a, const Job& job, const Data& dy, const Data& dx) {
+DNNSHIM_SHARED void pool_any_dx(const StencilArgs& a, const Job& job, const Data& dy,
+                                const Data& dx) {
   const Span slices = a.d.over(job.slice);
   const Span columns = a.w.over(job.strip);
   for (int row = job.first; row < job.last; ++row) {
@@ -115,7 +118,8 @@ DNNSHIM_SHARED void pool_any_dx(const StencilArgs& a, const Job& job, const Data
         for (int lane = 0; lane < Data::kLanes; ++lane) {
           if (!kMaximum) {
             result[0][lane] += __fdividef(gradient[lane], down * a.w.divisor(ow));
-          } else if (winners[ow * a.second.w + lane * a.second.c] == cell_number(a, job.slice, row, job.strip)) {
+          } else if (winners[int64_t{ow} * a.second.w + lane * a.second.c] ==
+                     cell_number(a, job.slice, row, job.strip)) {
             result[0][lane] += gradient[lane];
           }
         }

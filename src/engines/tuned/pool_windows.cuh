@@ -117,8 +117,8 @@ struct Maximum {
 template <int kWindow, int kStride, class Data>
 struct AverageGradient {
   static constexpr Stencil kStencil = Stencil::average_dx;
-  static DNNSHIM_SHARED void run(const StencilArgs& a, const Job& job, const Data& dy,
-                                 const Data&, const Data& dx) {
+  static DNNSHIM_SHARED void run(const StencilArgs& a, const Job& job, const Data& dy, const Data&,
+                                 const Data& dx) {
     if constexpr (kWindow == 0) {
       pool_any_dx<false>(a, job, dy, dx);
     } else {
@@ -141,7 +141,8 @@ struct AverageGradient {
                                        int row, int column) {
     DNNSHIM_UNROLL
     for (int i = 0; i < kRows * kColumns; ++i) {
-      const float count = deep * a.w.divisor(column + i % kColumns) * a.h.divisor(row + i / kColumns);
+      const float count =
+          deep * a.w.divisor(column + i % kColumns) * a.h.divisor(row + i / kColumns);
       DNNSHIM_UNROLL
       for (int lane = 0; lane < Data::kLanes; ++lane) {
         float& value = cells[i / kColumns][i % kColumns][lane];

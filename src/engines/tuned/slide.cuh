@@ -11,8 +11,8 @@ struct Job {
   int strip;
 };
 
-// Calls visit(unit, rows) for units [first, last), rounded up to kAtOnce, with the kWindow rows from
-// unit * kStride + offset on. read(rows, row) fetches each row once, many at a time.
+// Calls visit(unit, rows) for units [first, last), rounded up to kAtOnce, with the kWindow rows
+// from unit * kStride + offset on. read(rows, row) fetches each row once, many at a time.
 template <class Cell, int kWindow, int kStride, int kColumns, int kAtOnce, class Read, class Visit>
 DNNSHIM_SHARED void slide(int first, int last, int offset, const Read& read, const Visit& visit) {
   constexpr int kKept = kWindow - kStride;
@@ -65,7 +65,8 @@ struct Strip {
   template <class Read, class Visit>
   static DNNSHIM_SHARED void forwards(const StencilArgs& a, const Job& job, const Read& read,
                                       const Visit& visit) {
-    slide<Cell, kWindow, kStride, kInputs, kAtOnce>(job.first, job.last, -a.h.pad_before, read, visit);
+    slide<Cell, kWindow, kStride, kInputs, kAtOnce>(job.first, job.last, -a.h.pad_before, read,
+                                                    visit);
   }
 
   // Each cell gathers weigh(gradient, tap down, tap across, lane) from the windows that hold it.

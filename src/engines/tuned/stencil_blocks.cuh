@@ -5,7 +5,8 @@
 
 namespace dnnshim::impl::tuned {
 
-DNNSHIM_SHARED Job job_at(const StencilArgs& a, int sample, int channel, int slice, int run, int strip) {
+DNNSHIM_SHARED Job job_at(const StencilArgs& a, int sample, int channel, int slice, int run,
+                          int strip) {
   return {sample, channel, slice, run * a.run, least((run + 1) * a.run, a.units), strip};
 }
 
@@ -78,14 +79,16 @@ struct StagedBlock {
       begin += t.slices_for(a.d, first_slice).first * t.d;
       end += (t.slices_for(a.d, last_slice).last - 1) * t.d;
     }
-    char* const global = settled(static_cast<T*>(t.data) + sample * t.n + first_volume * t.c + begin);
+    char* const global =
+        settled(static_cast<T*>(t.data) + sample * t.n + first_volume * t.c + begin);
     const int count = (last_volume - first_volume) * static_cast<int>(t.c) + end - begin;
     return {global, t.shared_offset + static_cast<int>(reinterpret_cast<uintptr_t>(global) % 16),
             most(count, 0) * kSize, begin * kSize};
   }
 
   DNNSHIM_SHARED Data view(const Tensor& t, const Stretch& s) const {
-    const int origin = s.shared + (volume - first_volume) * static_cast<int>(t.c) * kSize - s.skipped;
+    const int origin =
+        s.shared + (volume - first_volume) * static_cast<int>(t.c) * kSize - s.skipped;
     return {dynamic_shared(), settled(origin), t.blank_offset, t};
   }
 
@@ -99,7 +102,9 @@ struct StagedBlock {
     for (int i = head + thread_index() * 16; i < tail; i += block_size() * 16) {
       char* const global = advanced(s.global, i, 1);
       if (kIn) start_copy(shared + i, global);
-      if (!kIn) CacheHint(false).store(reinterpret_cast<T*>(global), Vector::at(reinterpret_cast<T*>(shared + i)));
+      if (!kIn)
+        CacheHint(false).store(reinterpret_cast<T*>(global),
+                               Vector::at(reinterpret_cast<T*>(shared + i)));
     }
     int single = thread_index() * kSize;
     if (single >= head) single += tail - head;
@@ -127,14 +132,16 @@ struct StagedBlock {
 };
 
 // Op<kWindow, kStride, Data>::run(a, job, source, second, result) does one job.
-template <template <int, int, class> class Op, int kWindow, int kStride, bool kDeep, class T, int kLanes>
+template <template <int, int, class> class Op, int kWindow, int kStride, bool kDeep, class T,
+          int kLanes>
 DNNSHIM_SHARED void direct(const StencilArgs& a) {
   using Block = DirectBlock<T, kLanes, kDeep>;
   using Work = Op<kWindow, kStride, typename Block::Data>;
   const Block block(a);
   if (!block.works) return;
   const auto source = block.view(a.source);
-  Work::run(a, block.job, source, Work::kStencil == Stencil::maximum_dx && kWindow > 0 ? block.view(a.second) : source,
+  Work::run(a, block.job, source,
+            Work::kStencil == Stencil::maximum_dx && kWindow > 0 ? block.view(a.second) : source,
             block.view(a.result));
 }
 
@@ -144,7 +151,8 @@ DNNSHIM_SHARED void staged(const StencilArgs& a) {
   using Work = Op<kWindow, kStride, typename Block::Data>;
   const Block block(a);
   const auto source = block.fetch(a.source, Work::kStencil == Stencil::maximum);
-  const auto second = Work::kStencil == Stencil::maximum_dx && kWindow > 0 ? block.fetch(a.second, true) : source;
+  const auto second =
+      Work::kStencil == Stencil::maximum_dx && kWindow > 0 ? block.fetch(a.second, true) : source;
   const auto result = block.stretch(a.result);
   if (a.beta != 0) Block::template move<true>(result);
   finish_copies();
@@ -158,7 +166,7 @@ DNNSHIM_SHARED void staged(const StencilArgs& a) {
 
 #define DNNSHIM_STENCIL_KERNEL(name, K, S, D, way, T, ...) \
   DNNSHIM_KERNEL(name##_##K##_##S##_##D##d_##way##_##T, (kBlockThreads), StencilArgs, __VA_ARGS__)
-#define DNNSHIM_SINGLE_STENCILS(K, S, D, name, Op, T)                \
+#define DNNSHIM_SINGLE_STENCILS(K, S, D, name, Op, T)                             \
   DNNSHIM_STENCIL_KERNEL(name, K, S, D, staged, T, staged<Op, K, S, (D) == 3, T>) \
   DNNSHIM_STENCIL_KERNEL(name, K, S, D, direct, T, direct<Op, K, S, (D) == 3, T, 1>)
 #define DNNSHIM_PAIRED_STENCIL(K, S, D, name, Op, T) \

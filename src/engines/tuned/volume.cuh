@@ -33,7 +33,7 @@ struct Volume {
     return reinterpret_cast<T*>(row_start(slice, row, column));
   }
   DNNSHIM_SHARED char* along(char* start, int columns) const {
-    if (kStaged) return start + columns * kSize;
+    if (kStaged) return start + int64_t{columns} * kSize;
     return advanced(start, t.w, columns * kSize);
   }
   DNNSHIM_SHARED bool has(int row, int column) const {
@@ -67,7 +67,8 @@ struct Volume {
         char* const start = row_start(slice, row + r, column);
         DNNSHIM_UNROLL
         for (int c = 0; c < kColumns; ++c) {
-          cells[r][c] = get_or_blank(c > 0 ? along(start, c) : start, has_row & within(column + c, t.columns), lowest);
+          cells[r][c] = get_or_blank(c > 0 ? along(start, c) : start,
+                                     has_row & within(column + c, t.columns), lowest);
         }
       }
     }
@@ -87,7 +88,8 @@ struct Volume {
       DNNSHIM_UNROLL
       for (int i = 0; i < kColumns; ++i) {
         Packed old = Packed::blank(false);
-        if (a.beta != 0 && has(row, column + i)) old = Packed::at(reinterpret_cast<T*>(along(start, i)));
+        if (a.beta != 0 && has(row, column + i))
+          old = Packed::at(reinterpret_cast<T*>(along(start, i)));
         DNNSHIM_UNROLL
         for (int lane = 0; lane < kLanes; ++lane) {
           const float value = cells[i][lane] * (bias != nullptr ? 1 : a.alpha);
