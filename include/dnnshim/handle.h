@@ -72,7 +72,8 @@ DNNSHIM_API const char* dnnshimGetLastError(void);
 /* A handle on the device that DNNSHIM_DEVICE names; without that, on the thread's current GPU,
  * the first GPU, or the CPU if there is no GPU. Handles are cheap. */
 DNNSHIM_API dnnshimStatus_t dnnshimCreate(dnnshimHandle_t* handle);
-/* `device` is "cpu", "cuda" or "cuda:N". Null or "" behaves as dnnshimCreate. */
+/* `device` is "cpu", "cuda" or "cuda:N"; a GPU's may end with ",nocudnn" to prefer our own kernels.
+ * Null or "" behaves as dnnshimCreate. */
 DNNSHIM_API dnnshimStatus_t dnnshimCreateOnDevice(dnnshimHandle_t* handle, const char* device);
 /* Works through the caller's cuDNN handle, which must belong to the current CUDA context and
  * outlive the result. The two share a stream from then on, whichever of them it is set on. */
