@@ -66,7 +66,8 @@ constexpr Signature kSignatures[] = {
     {Op::batchnorm, Pass::bwd, all(kBackward)}, {Op::bias, Pass::fwd, all(kAddBias)},
     {Op::bias, Pass::db, all(kBiasDb)},         {Op::relu, Pass::fwd, all(kUnary)},
     {Op::relu, Pass::dx, all(kUnaryDx)},        {Op::copy, Pass::fwd, all(kUnary)},
-    {Op::fill, Pass::fwd, all(kFill)},
+    {Op::fill, Pass::fwd, all(kFill)},          {Op::fold, Pass::fwd, all(kUnary)},
+    {Op::fold, Pass::dx, all(kAverageDx)},
 };
 
 }  // namespace

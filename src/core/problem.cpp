@@ -97,7 +97,7 @@ size_t ProblemHash::operator()(const Problem& problem) const {
 
 const char* name_of(Op op) {
   const char* const names[] = {"conv", "deconv", "avgpool", "maxpool", "batchnorm",
-                               "bias", "relu",   "copy",    "fill"};
+                               "bias", "relu",   "copy",    "fill",    "fold"};
   return names[static_cast<int>(op)];
 }
 

@@ -9,8 +9,9 @@
 
 namespace dnnshim::impl {
 
-// fill (y = alpha + beta * y) is internal. The other values are those of the public enums.
-enum class Op { conv, deconv, avgpool, maxpool, batchnorm, bias, relu, copy, fill };
+// fill (y = alpha + beta * y) and fold (space to depth) are internal. The other values are those of
+// the public enums.
+enum class Op { conv, deconv, avgpool, maxpool, batchnorm, bias, relu, copy, fill, fold };
 enum class Pass { fwd, dx, dw, infer, train, bwd, db };
 
 using Axes = std::array<int64_t, kMaxSpatial>;
@@ -71,7 +72,7 @@ struct Problem {
 
   bool is_conv() const { return op == Op::conv || op == Op::deconv; }
   bool is_pool() const { return op == Op::avgpool || op == Op::maxpool; }
-  bool moves_data() const { return op == Op::copy || op == Op::fill; }
+  bool moves_data() const { return op == Op::copy || op == Op::fill || op == Op::fold; }
   // The slot whose shape the problem line calls x.
   Slot input_slot() const { return has(kX) ? kX : has(kDx) ? kDx : kY; }
   const Layout& input() const { return tensors[input_slot()]; }

@@ -8,6 +8,8 @@
 #include "core/problem_line.h"
 #include "emulator.h"
 #include "engines/cuda/tuned_gpu.h"
+#include "ops/lower/rewrites.h"
+#include "ops/sequence.h"
 #include "tool/verify.h"
 
 namespace {
@@ -176,6 +178,37 @@ TEST_P(Tuned, ViewsAndRepacking) {
            "conv x=2x6x9x11 w=6x1x3x3 groups=6 x.strides=1000x1x88x8 w.strides=-9x1x1x3",
        }) {
     check(parse_problem(line));
+  }
+}
+
+// Only the graph engine is sent this way, and no stand-in has one, so the rewrite is run by hand.
+TEST_P(Tuned, SpaceToDepthOnThePlainAndTheTunedKernels) {
+  Backend& backend = context_->backend();
+  const DeviceScope scope(context_->device());
+  for (int done = 0; done < 120 * rounds_;) {
+    const int64_t channels = up_to(4);
+    const Problem problem = parse_problem(
+        cat("conv x=2x", channels, "x", 6 + up_to(8), "x", 6 + up_to(8), " w=2x", channels, "x",
+            up_to(7), "x", up_to(7), " stride=", up_to(4), "x", up_to(3), pads(5),
+            pick({" bias=1", " pass=dx", " pass=dw"}), pick({"", " layout=nhwc"}),
+            pick({"", " flip=1"}), pick({"", " type=f16", " alpha=2 beta=0.5"})));
+    const Problem p = normalise(problem);
+    if (!is_thin_strided(p)) continue;
+    Capabilities caps;
+    caps.channels_first = up_to(2) == 1;
+    Program program;
+    kSpaceToDepth.expand(Call::whole(p), caps, program);
+    const auto sequence = std::make_shared<Sequence>("", program.temporary_bytes());
+    for (Program::Entry entry : program.entries()) {
+      Problem& part = entry.call.problem;
+      tidy(part);
+      sequence->add(entry, entry.moves_data && done % 2 == 0
+                               ? tuned::candidates(part, *gpu_).at(0).build()
+                               : backend.own().candidates(part, nullptr).back().build());
+    }
+    EXPECT_EQ(first_failure(*context_, std::make_shared<Plan>(problem, sequence)), "")
+        << problem_line(problem);
+    ++done;
   }
 }
 

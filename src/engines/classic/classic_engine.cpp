@@ -12,7 +12,7 @@ class ClassicEngine : public Engine {
   explicit ClassicEngine(CudnnHandle& handle) : handle_(handle) {}
 
   EngineKind kind() const override { return EngineKind::cudnn_classic; }
-  bool has_op(const Problem& p) const override { return !p.batch_centre; }
+  bool has_op(const Problem& p) const override { return !p.batch_centre && p.op != Op::fold; }
   Capabilities capabilities(const Problem& p) const override {
     return classic_capabilities(handle_.level, p);
   }

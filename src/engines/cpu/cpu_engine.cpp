@@ -21,6 +21,7 @@ int thread_count(const CpuSettings& settings) {
 StepPtr make_vectorised(Cpu& cpu, const Problem& p) {
   if (p.is_conv()) return make_gemm_conv(cpu, p);
   if (p.is_pool()) return host::make_pooling(cpu, p);
+  if (p.op == Op::fold) refuse("only the plain kernel folds");
   const bool sums = p.pass == Pass::train || p.pass == Pass::bwd || p.pass == Pass::db;
   return sums ? make_channel_sums(cpu, p) : host::make_pointwise(cpu, p);
 }

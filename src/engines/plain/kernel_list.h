@@ -18,6 +18,8 @@
   X(Relu, relu, fwd)                      \
   X(ReluGradient, relu, dx)               \
   X(Copy, copy, fwd)                      \
+  X(Fold, fold, fwd)                      \
+  X(Unfold, fold, dx)                     \
   X(Fill, fill, fwd)
 
 #define DNNSHIM_REDUCTION_KERNELS(X)     \

@@ -1,5 +1,5 @@
 #include "engines/tuned/copy_args.h"
-#include "engines/tuned/lanes.cuh"
+#include "engines/tuned/fold.cuh"
 
 namespace dnnshim::impl::tuned {
 
@@ -101,5 +101,10 @@ struct Repack {
 DNNSHIM_COPY(f32, f32)
 DNNSHIM_HALF_COPIES(f16)
 DNNSHIM_HALF_COPIES(bf16)
+
+#define DNNSHIM_FOLDS(T)                                       \
+  DNNSHIM_KERNEL(fold_##T, (kBlockThreads), FoldArgs, fold<T>) \
+  DNNSHIM_KERNEL(unfold_##T, (kBlockThreads), FoldArgs, unfold<T>)
+DNNSHIM_EACH_TYPE(DNNSHIM_FOLDS)
 
 }  // namespace dnnshim::impl::tuned

@@ -24,6 +24,7 @@ class Gpu {
 std::vector<Candidate> channel_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> global_average_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> stencil_candidates(const Problem& problem, Gpu& gpu);
+std::vector<Candidate> fold_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> copy_candidates(const Problem& problem, Gpu& gpu);
 
 // False where only timing can tell whether those or cuDNN are faster.
@@ -33,6 +34,7 @@ inline std::vector<Candidate> candidates(const Problem& p, Gpu& gpu) {
   for (const Layout& tensor : p.tensors) {
     if (tensor.present() && (tensor.type == Type::f64 || tensor.count() == 0)) return {};
   }
+  if (p.op == Op::fold) return fold_candidates(p, gpu);
   if (p.moves_data()) return copy_candidates(p, gpu);
   std::vector<Candidate> found = channel_candidates(p, gpu);
   if (found.empty()) found = global_average_candidates(p, gpu);
