@@ -61,13 +61,14 @@ std::vector<Route> routes_for(const Backend& backend, const Problem& p) {
     if (is_thin_strided(p) && channels_first) routes.push_back({first, Detour::both, true});
     if (channels_first) routes.push_back({first, Detour::channels_last, true});
   }
+  // Each promotion overrides those before it.
+  const bool large = p.is_conv() && p[kY].bytes() >= kLarge / 2;
+  if (large && (p.pass != Pass::fwd || p.tf32))
+    promote(EngineKind::cudnn_graph, Detour::space_to_depth);
   if (classic_comes_first(p)) promote(EngineKind::cudnn_classic, Detour::none);
-  if (p.is_conv() && p[kY].bytes() >= kLarge / 2) {
-    // cuDNN would transpose such half tensors too, with slower kernels than ours.
-    const bool transposes = is_half(p.type()) && (p.window != Axes{1, 1, 1} || p.has_epilogue());
-    if (transposes && p[kX].dims[1] > 4) promote(EngineKind::cudnn_graph, Detour::channels_last);
-    if (p.pass != Pass::fwd || p.tf32) promote(EngineKind::cudnn_graph, Detour::space_to_depth);
-    if (transposes) promote(EngineKind::cudnn_graph, Detour::both);
+  // cuDNN would transpose such half tensors too, with slower kernels than ours.
+  if (large && is_half(p.type()) && (p.window != Axes{1, 1, 1} || p.has_epilogue())) {
+    promote(EngineKind::cudnn_graph, p[kX].dims[1] > 4 ? Detour::channels_last : Detour::both);
   }
   if (own_comes_first(backend, p, merit)) promote(backend.own().kind(), Detour::none);
   return routes;

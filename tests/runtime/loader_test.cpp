@@ -4,6 +4,8 @@
 
 #include <fstream>
 
+#include "core/problem_line.h"
+#include "ops/routes.h"
 #include "runtime/cudnn_loader.h"
 #include "runtime/cudnn_objects.h"
 #include "runtime/system.h"
@@ -236,6 +238,25 @@ TEST_F(RealLibraries, TheInstalledOneOpensAndMakesOurDescriptors) {
   const Words paths = system::find_files("/usr/local/cuda/lib64", "libcudnn.so.[7-9]");
   if (paths.empty()) GTEST_SKIP() << "the toolkit has no cuDNN";
   if (!ran_in_child()) expect_makes_descriptors(open_cudnn(paths.back()));
+}
+
+// Only a real library has the graph API, and ordering the routes needs no GPU.
+TEST_F(RealLibraries, TheRulePutsTheRouteFirstThatWasMeasuredFastest) {
+  const std::string folder = real_folder("9.2.1");
+  if (folder.empty()) GTEST_SKIP() << "run scripts/get-cudnns";
+  if (ran_in_child()) return;
+  const Backend backend(Settings(), std::make_shared<HostDevice>(),
+                        &open_cudnn(folder + "/libcudnn.so.9"));
+  const auto first = [&](const std::string& line) {
+    return routes_for(backend, normalise(parse_problem(line))).at(0).name();
+  };
+  const std::string stem = "conv x=64x3x224x224 w=64x3x7x7 stride=2 pad=3 type=f16 ";
+  EXPECT_EQ(first(stem + "layout=nhwc"), "cudnn_classic");
+  EXPECT_EQ(first(stem + "layout=nhwc pass=dw halfsums=1"), "cudnn_classic");
+  EXPECT_EQ(first(stem + "layout=nhwc pass=dw"), "cudnn_graph by space to depth");
+  EXPECT_EQ(first(stem + "pass=dx"), "cudnn_graph by space to depth and channels last");
+  EXPECT_EQ(first("conv x=64x64x56x56 w=64x64x3x3 type=f16"), "cudnn_graph by channels last");
+  EXPECT_EQ(first("conv x=64x64x56x56 w=256x64x1x1 type=f16"), "cudnn_graph");
 }
 
 TEST_F(RealLibraries, TwoMinorsInOneFolderAreNamed) {
