@@ -19,8 +19,8 @@ constexpr int kWidestMap = 32;     // in vectors
 constexpr int kWidestSum = 16;
 constexpr int kMostChannelThreads = 512;
 
-// out = (x - centre) * gain + offset, or for a gradient ((x - centre) * gain + offset + dy) *
-// dy_gain
+// out = (x - centre) * gain + offset
+// A gradient then adds dy and multiplies by dy_gain.
 struct alignas(16) Coefficients {
   float centre, gain, offset, dy_gain;
 };
