@@ -4,4 +4,4 @@ dnnshim_add_example(dnnshim-nd4j array_file.cpp main.cpp
   "${src}/core/text.cpp" "${src}/runtime/system.cpp" "${src}/tool/files.cpp" "${src}/tool/npy.cpp")
 set_target_properties(dnnshim-nd4j PROPERTIES CXX_STANDARD 17)
 target_include_directories(dnnshim-nd4j PRIVATE "${src}")
-target_link_libraries(dnnshim-nd4j PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(dnnshim-nd4j PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

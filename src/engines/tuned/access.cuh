@@ -91,12 +91,14 @@ DNNSHIM_SHARED void store_shared_if(bool exists, char* address, const Pack<T, 1>
 // Whole vectors, which the cache drops first if they are `fleeting`.
 class CacheHint {
  public:
-  DNNSHIM_SHARED explicit CacheHint([[maybe_unused]] bool fleeting) {
+  DNNSHIM_SHARED explicit CacheHint(bool fleeting) {
 #if DNNSHIM_AMPERE
     uint64_t first;
     asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(first));
     asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(policy_));
     if (fleeting) policy_ = first;
+#else
+    static_cast<void>(fleeting);
 #endif
   }
 
@@ -126,8 +128,10 @@ class CacheHint {
     pack.put(address);
   }
 
+#if DNNSHIM_AMPERE
  private:
-  [[maybe_unused]] uint64_t policy_ = 0;
+  uint64_t policy_ = 0;
+#endif
 };
 
 }  // namespace dnnshim::impl::tuned
