@@ -49,7 +49,7 @@ struct Volume {
 
   template <int kRows, int kColumns>
   DNNSHIM_SHARED void read(Cell (&cells)[kRows][kColumns], int slice, int row, int column,
-                           bool lowest = false) const {
+                           [[maybe_unused]] bool lowest = false) const {
     DNNSHIM_UNROLL
     for (int r = 0; r < kRows; ++r) {
       const bool has_row = within(row + r, t.rows);
