@@ -94,7 +94,8 @@ struct MaximumGradient {
         const int window = i / Data::kLanes;
         const float peak = over_window<true, kWindow>(rows, window * kStride, i % Data::kLanes);
         peaks[window][i % Data::kLanes] = peak;
-        simple &= (peak > minus_infinity()) | !dy.has(oh, first_window + window);
+        const bool absent = !dy.has(oh, first_window + window);
+        simple &= (peak > minus_infinity()) | absent;
       }
       DNNSHIM_ROLLED
       for (int od = readers.first; Data::kDeep && od < readers.last; ++od) {
