@@ -199,13 +199,16 @@ class ChannelStep : public Step {
 // For a flattened problem, best first.
 std::vector<Division> divisions(const Problem& p, int multiprocessors) {
   const int sums = sums_of(p);
+  const Layout& data = p.input();
+  const int64_t lanes = kVectorBytes / size_of(data.type);
+  const bool planes = data.dims[4] >= lanes;
+  // A map over planes has only one shape.
+  if (sums == 0 && planes) return {{8}};
   if (sums == 0) return {{8}, {2}};
   std::vector<Division> all{{sums == 4 ? 2 : 4}, {sums == 4 ? 4 : 2}, {8}};
-  const Layout& data = p.input();
   const int64_t bytes = data.bytes() / data.dims[1];
-  const int64_t lanes = kVectorBytes / size_of(data.type);
   constexpr int64_t kMostBytes = kMostSteps * kVectorsAtOnce * kVectorBytes * kBlockThreads;
-  if (data.dims[4] < lanes || data.count() % lanes != 0 || bytes > kMostBytes) return all;
+  if (!planes || data.count() % lanes != 0 || bytes > kMostBytes) return all;
   // One launch wins while the channels at work fit the cache, if they keep the GPU busy.
   const bool wins = bytes <= (data.dims[1] >= multiprocessors ? 256 << 10 : 32 << 10);
   all.insert(wins ? all.begin() : all.end(), {{0, kMostChannelThreads}, {0, kBlockThreads}});

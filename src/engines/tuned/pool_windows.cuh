@@ -88,31 +88,22 @@ DNNSHIM_SHARED void pool(const StencilArgs& a, const Job& job, const Data& x, co
   });
 }
 
-template <int kWindow, int kStride, class Data>
-struct Average {
-  static constexpr Stencil kStencil = Stencil::average;
+template <bool kMaximum, int kWindow, int kStride, class Data>
+struct Pooling {
+  static constexpr Stencil kStencil = kMaximum ? Stencil::maximum : Stencil::average;
   static DNNSHIM_SHARED void run(const StencilArgs& a, const Job& job, const Data& x, const Data&,
                                  const Data& y) {
     if constexpr (kWindow == 0) {
-      pool_any<false>(a, job, x, y);
+      pool_any<kMaximum>(a, job, x, y);
     } else {
-      pool<false, kWindow, kStride>(a, job, x, y);
+      pool<kMaximum, kWindow, kStride>(a, job, x, y);
     }
   }
 };
-
 template <int kWindow, int kStride, class Data>
-struct Maximum {
-  static constexpr Stencil kStencil = Stencil::maximum;
-  static DNNSHIM_SHARED void run(const StencilArgs& a, const Job& job, const Data& x, const Data&,
-                                 const Data& y) {
-    if constexpr (kWindow == 0) {
-      pool_any<true>(a, job, x, y);
-    } else {
-      pool<true, kWindow, kStride>(a, job, x, y);
-    }
-  }
-};
+using Average = Pooling<false, kWindow, kStride, Data>;
+template <int kWindow, int kStride, class Data>
+using Maximum = Pooling<true, kWindow, kStride, Data>;
 
 template <int kWindow, int kStride, class Data>
 struct AverageGradient {
