@@ -144,6 +144,7 @@ DNNSHIM_SHARED void staged_filter_gradient(const StencilArgs& a) {
     __syncthreads();
     const auto x = block.fetch(a.source);
     const auto dy = block.fetch(a.second);
+    Block::fetch_ends(x, dy);
     finish_copies();
     if (block.works) gradient.add(a, block.job, block.view(a.source, x), block.view(a.second, dy));
   }

@@ -92,35 +92,57 @@ struct StagedBlock {
     return {dynamic_shared(), settled(origin), t.blank_offset, t};
   }
 
-  template <bool kIn>
-  static DNNSHIM_SHARED void move(const Stretch& s) {
-    using Vector = Pack<T, 16 / kSize>;
-    char* const shared = dynamic_shared() + s.shared;
+  // Whole vectors lie from `head` to `tail`, and the first threads move the elements around them.
+  struct Cuts {
+    int head, tail, single;
+  };
+  static DNNSHIM_SHARED Cuts cuts_of(const Stretch& s) {
     const int head = least(-s.shared & 15, s.size);
     const int tail = head + ((s.size - head) & ~15);
-    DNNSHIM_ROLLED
-    for (int i = head + thread_index() * 16; i < tail; i += block_size() * 16) {
-      char* const global = advanced(s.global, i, 1);
-      if (kIn) start_copy(shared + i, global);
-      if (!kIn)
-        CacheHint(false).store(reinterpret_cast<T*>(global),
-                               Vector::at(reinterpret_cast<T*>(shared + i)));
-    }
-    int single = thread_index() * kSize;
-    if (single >= head) single += tail - head;
-    if (single >= s.size) return;
-    *reinterpret_cast<T*>((kIn ? shared : s.global) + single) =
-        *reinterpret_cast<T*>((kIn ? s.global : shared) + single);
+    const int single = thread_index() * kSize;
+    return {head, tail, single < head ? single : single + tail - head};
   }
 
-  // Missing cells will read as 0, or as -inf if `lowest`.
+  // Missing cells will read as 0, or as -inf if `lowest`. Has to be followed by fetch_ends().
   DNNSHIM_SHARED Stretch fetch(const Tensor& t, bool lowest = false) const {
     const Stretch s = stretch(t);
-    move<true>(s);
+    const Cuts cuts = cuts_of(s);
+    DNNSHIM_ROLLED
+    for (int i = cuts.head + thread_index() * 16; i < cuts.tail; i += block_size() * 16) {
+      start_copy(dynamic_shared() + (s.shared + i), advanced(s.global, i, 1));
+    }
     if (thread_index() == 0) {
       Pack<T, 1>::blank(lowest).put(reinterpret_cast<T*>(dynamic_shared() + t.blank_offset));
     }
     return s;
+  }
+
+  // These pass through registers, so a thread waits for them: once, and with all else under way.
+  static DNNSHIM_SHARED void fetch_ends(const Stretch& first, const Stretch& second = {}) {
+    const Stretch both[] = {first, second};
+    Pack<T, 1> ends[2] = {};
+    DNNSHIM_UNROLL
+    for (int i = 0; i < 2; ++i) {
+      const int at = cuts_of(both[i]).single;
+      if (at < both[i].size) ends[i] = Pack<T, 1>::at(reinterpret_cast<T*>(both[i].global + at));
+    }
+    DNNSHIM_UNROLL
+    for (int i = 0; i < 2; ++i) {
+      const int at = cuts_of(both[i]).single;
+      store_shared_if(at < both[i].size, dynamic_shared() + (both[i].shared + at), ends[i]);
+    }
+  }
+
+  static DNNSHIM_SHARED void write_back(const Stretch& s) {
+    char* const shared = dynamic_shared() + s.shared;
+    const Cuts cuts = cuts_of(s);
+    DNNSHIM_ROLLED
+    for (int i = cuts.head + thread_index() * 16; i < cuts.tail; i += block_size() * 16) {
+      CacheHint(false).store(reinterpret_cast<T*>(advanced(s.global, i, 1)),
+                             Pack<T, 16 / kSize>::at(reinterpret_cast<T*>(shared + i)));
+    }
+    if (cuts.single >= s.size) return;
+    *reinterpret_cast<T*>(s.global + cuts.single) = *reinterpret_cast<T*>(shared + cuts.single);
   }
 
   const StencilArgs& a;
@@ -151,17 +173,18 @@ DNNSHIM_SHARED void staged(const StencilArgs& a) {
   using Work = Op<kWindow, kStride, typename Block::Data>;
   const Block block(a);
   const auto source = block.fetch(a.source, Work::kStencil == Stencil::maximum);
-  const auto second =
-      Work::kStencil == Stencil::maximum_dx && kWindow > 0 ? block.fetch(a.second, true) : source;
+  constexpr bool kTwo = Work::kStencil == Stencil::maximum_dx && kWindow > 0;
+  const auto second = kTwo ? block.fetch(a.second, true) : source;
   const auto result = block.stretch(a.result);
-  if (a.beta != 0) Block::template move<true>(result);
+  if (a.beta != 0) Block::fetch_ends(block.fetch(a.result));
+  Block::fetch_ends(source, kTwo ? second : typename Block::Stretch{});
   finish_copies();
   if (block.works) {
     Work::run(a, block.job, block.view(a.source, source), block.view(a.second, second),
               block.view(a.result, result));
   }
   __syncthreads();
-  Block::template move<false>(result);
+  Block::write_back(result);
 }
 
 #define DNNSHIM_STENCIL_KERNEL(name, K, S, D, way, T, ...) \
