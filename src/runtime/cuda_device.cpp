@@ -124,12 +124,36 @@ void* CudaDevice::kernel(const void* image, const char* name) {
   return function;
 }
 
-bool CudaDevice::can_start_early(void* kernel) const {
-  constexpr int kBuiltFor = 5;
-  constexpr int kFirstToCaptureIt = 12030;
+int CudaDevice::built_for(void* kernel) const {
+  constexpr int kPtxVersion = 5;
   int architecture = 0;
+  if (driver_.function_attribute == nullptr) return 0;
+  return driver_.function_attribute(&architecture, kPtxVersion, kernel) == 0 ? architecture : 0;
+}
+
+bool CudaDevice::can_start_early(void* kernel) const {
+  constexpr int kFirstToCaptureIt = 12030;
   return driver_.version >= kFirstToCaptureIt && driver_.launch_with != nullptr &&
-         driver_.function_attribute(&architecture, kBuiltFor, kernel) == 0 && architecture >= 90;
+         built_for(kernel) >= 90;
+}
+
+void CudaDevice::allow_together(void* kernel) const {
+  constexpr int kMostDynamicShared = 8;
+  if (built_for(kernel) < 80 ||
+      driver_.function_limit(kernel, kMostDynamicShared, info_.shared_bytes_together) != 0) {
+    refuse("this kernel needs a build for sm_80 or later, and all of a block's shared memory");
+  }
+}
+
+bool CudaDevice::launch_together(const Launch& launch, const void* argument, Stream stream) {
+  constexpr int kTooLarge = 720;
+  void* arguments[] = {const_cast<void*>(argument)};
+  const int result =
+      driver_.launch_together(launch.kernel, static_cast<unsigned>(launch.blocks), 1, 1,
+                              static_cast<unsigned>(launch.threads), 1, 1,
+                              static_cast<unsigned>(launch.shared_bytes), stream, arguments);
+  if (result != kTooLarge) driver_.check(result, "launching a kernel");
+  return result == 0;
 }
 
 void CudaDevice::launch(const Launch& launch, const void* argument, Stream stream) {

@@ -13,6 +13,7 @@ struct Launch {
   int threads = 0;
   int shared_bytes = 0;
   bool starts_early = false;
+  bool together = false;  // its blocks wait for each other
 };
 
 // One CUDA context. The object stays until that context goes, so that its kernels load once.
@@ -27,6 +28,10 @@ class CudaDevice : public Device {
   // Whether a kernel that waits for the one before it, where its architecture can, may start early.
   bool can_start_early(void* kernel) const;
   void launch(const Launch& launch, const void* argument, Stream stream);
+  // Lets a kernel take all of a multiprocessor's shared memory. Refuses one built before sm_80.
+  void allow_together(void* kernel) const;
+  // False if the blocks cannot all run at once, as under MPS with a share of the GPU.
+  bool launch_together(const Launch& launch, const void* argument, Stream stream);
 
   bool is_gpu() const override { return true; }
   std::string name() const override { return info_.name; }
@@ -51,6 +56,7 @@ class CudaDevice : public Device {
   CudaDevice(void* context, int index);
   int enter() override;
   void leave(int token) noexcept override;
+  int built_for(void* kernel) const;
 
   const Driver& driver_;
   void* context_;

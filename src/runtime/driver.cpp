@@ -13,6 +13,8 @@ constexpr int kMultiprocessors = 16;
 constexpr int kCapabilityMajor = 75;
 constexpr int kCapabilityMinor = 76;
 constexpr int kPageableMemoryAccess = 88;
+constexpr int kCooperativeLaunch = 95;
+constexpr int kMostSharedOnRequest = 97;
 
 }  // namespace
 
@@ -74,7 +76,13 @@ GpuInfo Driver::describe(int index) const {
   if (version >= 8000) device_attribute(&pageable, kPageableMemoryAccess, device);
   int multiprocessors = 0;
   check(device_attribute(&multiprocessors, kMultiprocessors, device), doing);
-  return {name, major * 10 + minor, pageable != 0, std::max(multiprocessors, 1)};
+  int cooperative = 0;
+  int shared_bytes = 0;
+  if (launch_together != nullptr && function_limit != nullptr) {
+    device_attribute(&cooperative, kCooperativeLaunch, device);
+  }
+  if (cooperative != 0) device_attribute(&shared_bytes, kMostSharedOnRequest, device);
+  return {name, major * 10 + minor, pageable != 0, std::max(multiprocessors, 1), shared_bytes};
 }
 
 std::string cuda_version_text(int version) { return cat(version / 1000, ".", version % 1000 / 10); }

@@ -7,42 +7,45 @@
 namespace dnnshim::impl {
 
 // member, symbol, whether every driver from CUDA 7 on has it, parameters
-#define DNNSHIM_DRIVER_CALLS(X)                                                                  \
-  X(init, cuInit, true, (unsigned))                                                              \
-  X(get_version, cuDriverGetVersion, true, (int*))                                               \
-  X(error_name, cuGetErrorName, true, (int, const char**))                                       \
-  X(device_count, cuDeviceGetCount, true, (int*))                                                \
-  X(device_get, cuDeviceGet, true, (int*, int))                                                  \
-  X(device_name, cuDeviceGetName, true, (char*, int, int))                                       \
-  X(device_attribute, cuDeviceGetAttribute, true, (int*, int, int))                              \
-  X(primary_retain, cuDevicePrimaryCtxRetain, true, (void**, int))                               \
-  X(context_current, cuCtxGetCurrent, true, (void**))                                            \
-  X(context_device, cuCtxGetDevice, true, (int*))                                                \
-  X(context_push, cuCtxPushCurrent_v2, true, (void*))                                            \
-  X(context_pop, cuCtxPopCurrent_v2, true, (void**))                                             \
-  X(context_synchronize, cuCtxSynchronize, true, ())                                             \
-  X(allocate, cuMemAlloc_v2, true, (void**, size_t))                                             \
-  X(release, cuMemFree_v2, true, (void*))                                                        \
-  X(memory_info, cuMemGetInfo_v2, true, (size_t*, size_t*))                                      \
-  X(pointer_attribute, cuPointerGetAttribute, true, (void*, int, const void*))                   \
-  X(upload, cuMemcpyHtoDAsync_v2, true, (void*, const void*, size_t, void*))                     \
-  X(download, cuMemcpyDtoHAsync_v2, true, (void*, const void*, size_t, void*))                   \
-  X(copy, cuMemcpyDtoDAsync_v2, true, (void*, const void*, size_t, void*))                       \
-  X(set_bytes, cuMemsetD8Async, true, (void*, unsigned char, size_t, void*))                     \
-  X(stream_synchronize, cuStreamSynchronize, true, (void*))                                      \
-  X(stream_capturing, cuStreamIsCapturing, false, (void*, int*))                                 \
-  X(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, false, (int*))                     \
-  X(event_create, cuEventCreate, true, (void**, unsigned))                                       \
-  X(event_destroy, cuEventDestroy_v2, true, (void*))                                             \
-  X(event_record, cuEventRecord, true, (void*, void*))                                           \
-  X(event_synchronize, cuEventSynchronize, true, (void*))                                        \
-  X(event_elapsed, cuEventElapsedTime, true, (float*, void*, void*))                             \
-  X(module_load, cuModuleLoadData, true, (void**, const void*))                                  \
-  X(module_function, cuModuleGetFunction, true, (void**, void*, const char*))                    \
-  X(function_attribute, cuFuncGetAttribute, false, (int*, int, void*))                           \
-  X(launch_with, cuLaunchKernelEx, false, (const void*, void*, void**, void**))                  \
-  X(launch, cuLaunchKernel, true,                                                                \
-    (void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, void**, \
+#define DNNSHIM_DRIVER_CALLS(X)                                                                   \
+  X(init, cuInit, true, (unsigned))                                                               \
+  X(get_version, cuDriverGetVersion, true, (int*))                                                \
+  X(error_name, cuGetErrorName, true, (int, const char**))                                        \
+  X(device_count, cuDeviceGetCount, true, (int*))                                                 \
+  X(device_get, cuDeviceGet, true, (int*, int))                                                   \
+  X(device_name, cuDeviceGetName, true, (char*, int, int))                                        \
+  X(device_attribute, cuDeviceGetAttribute, true, (int*, int, int))                               \
+  X(primary_retain, cuDevicePrimaryCtxRetain, true, (void**, int))                                \
+  X(context_current, cuCtxGetCurrent, true, (void**))                                             \
+  X(context_device, cuCtxGetDevice, true, (int*))                                                 \
+  X(context_push, cuCtxPushCurrent_v2, true, (void*))                                             \
+  X(context_pop, cuCtxPopCurrent_v2, true, (void**))                                              \
+  X(context_synchronize, cuCtxSynchronize, true, ())                                              \
+  X(allocate, cuMemAlloc_v2, true, (void**, size_t))                                              \
+  X(release, cuMemFree_v2, true, (void*))                                                         \
+  X(memory_info, cuMemGetInfo_v2, true, (size_t*, size_t*))                                       \
+  X(pointer_attribute, cuPointerGetAttribute, true, (void*, int, const void*))                    \
+  X(upload, cuMemcpyHtoDAsync_v2, true, (void*, const void*, size_t, void*))                      \
+  X(download, cuMemcpyDtoHAsync_v2, true, (void*, const void*, size_t, void*))                    \
+  X(copy, cuMemcpyDtoDAsync_v2, true, (void*, const void*, size_t, void*))                        \
+  X(set_bytes, cuMemsetD8Async, true, (void*, unsigned char, size_t, void*))                      \
+  X(stream_synchronize, cuStreamSynchronize, true, (void*))                                       \
+  X(stream_capturing, cuStreamIsCapturing, false, (void*, int*))                                  \
+  X(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, false, (int*))                      \
+  X(event_create, cuEventCreate, true, (void**, unsigned))                                        \
+  X(event_destroy, cuEventDestroy_v2, true, (void*))                                              \
+  X(event_record, cuEventRecord, true, (void*, void*))                                            \
+  X(event_synchronize, cuEventSynchronize, true, (void*))                                         \
+  X(event_elapsed, cuEventElapsedTime, true, (float*, void*, void*))                              \
+  X(module_load, cuModuleLoadData, true, (void**, const void*))                                   \
+  X(module_function, cuModuleGetFunction, true, (void**, void*, const char*))                     \
+  X(function_attribute, cuFuncGetAttribute, false, (int*, int, void*))                            \
+  X(function_limit, cuFuncSetAttribute, false, (void*, int, int))                                 \
+  X(launch_together, cuLaunchCooperativeKernel, false,                                            \
+    (void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, void**)) \
+  X(launch_with, cuLaunchKernelEx, false, (const void*, void*, void**, void**))                   \
+  X(launch, cuLaunchKernel, true,                                                                 \
+    (void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, void**,  \
      void**))
 
 // Device pointers are 64-bit integers to the driver, and are passed as void* is.
@@ -53,6 +56,8 @@ struct GpuInfo {
   int architecture = 0;  // compute capability times ten
   bool reads_pageable_memory = false;
   int multiprocessors = 1;
+  // The most for a block of a cooperative launch, or 0 if there are no such launches.
+  int shared_bytes_together = 0;
 };
 
 class Driver {

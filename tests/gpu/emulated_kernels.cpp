@@ -12,6 +12,7 @@
 #define __shfl_xor_sync(lanes, value, distance) emulator::exchange_in_warp(value, distance)
 #define __fdividef(a, b) ((a) * (1 / (b)))
 #define rsqrtf(value) (1 / std::sqrt(value))
+#define wait_for_grid emulator::wait_for_all_blocks
 #define dynamic_shared emulator::shared_memory
 #define DNNSHIM_KERNEL(name, bounds, Args, ...)                                   \
   extern "C" __attribute__((visibility("default"))) void name(const void* args) { \

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 #include <stdexcept>
 #include <vector>
 
@@ -14,21 +15,31 @@ Position thread, block, threads, blocks;
 namespace {
 
 constexpr int kMostThreads = 512;
-constexpr int kMostShared = 48 << 10;
+constexpr int kUsualShared = 48 << 10;
+constexpr int kMostShared = 227 << 10;
 constexpr int kGuard = 1 << 10;
 constexpr size_t kStackBytes = 64 << 10;
 
 struct Barrier {
-  unsigned arrived = 0;
-  unsigned passed = 0;
+  unsigned arrived;
+  unsigned passed;
 };
 
-ucontext_t scheduler, coroutines[kMostThreads];
-alignas(16) char stacks[kMostThreads][kStackBytes];
-alignas(16) char shared[kGuard + kMostShared + kGuard];
-bool finished[kMostThreads];
-double offers[kMostThreads];
-Barrier block_barrier, warp_barriers[kMostThreads / 32];
+// Left uninitialised, so that only the pages in use take memory.
+struct Block {
+  ucontext_t coroutines[kMostThreads];
+  alignas(16) char stacks[kMostThreads][kStackBytes];
+  alignas(16) char shared[kGuard + kMostShared + kGuard];
+  bool finished[kMostThreads];
+  double offers[kMostThreads];
+  Barrier barrier, warp_barriers[kMostThreads / 32];
+  unsigned made;  // the coroutines that have had a context
+};
+
+std::vector<std::unique_ptr<Block>> places;
+Block* current;
+ucontext_t scheduler;
+Barrier grid_barrier;
 unsigned long long progress = 0;
 Kernel running;
 const void* running_arguments;
@@ -40,67 +51,95 @@ void wait(Barrier& barrier, unsigned members) {
     return;
   }
   for (const unsigned passed = barrier.passed; barrier.passed == passed;) {
-    swapcontext(&coroutines[thread.x], &scheduler);
+    swapcontext(&current->coroutines[thread.x], &scheduler);
   }
 }
 
 void start() {
   running(running_arguments);
-  finished[thread.x] = true;
+  current->finished[thread.x] = true;
   ++progress;
 }
 
-void make_thread(unsigned t) {
-  finished[t] = false;
-  if (coroutines[t].uc_link == nullptr) getcontext(&coroutines[t]);
-  coroutines[t].uc_stack.ss_sp = stacks[t];
-  coroutines[t].uc_stack.ss_size = kStackBytes;
-  coroutines[t].uc_link = &scheduler;
-  makecontext(&coroutines[t], start, 0);
+void make_thread(Block& place, unsigned t) {
+  ucontext_t& coroutine = place.coroutines[t];
+  if (t == place.made) getcontext(&place.coroutines[place.made++]);
+  coroutine.uc_stack.ss_sp = place.stacks[t];
+  coroutine.uc_stack.ss_size = kStackBytes;
+  coroutine.uc_link = &scheduler;
+  makecontext(&coroutine, start, 0);
+  place.finished[t] = false;
 }
 
-void run_block() {
-  block_barrier = {};
-  for (unsigned t = 0; t < threads.x; ++t) make_thread(t);
-  while (!std::all_of(finished, finished + threads.x, [](bool done) { return done; })) {
+void make_block(unsigned index, int shared_bytes) {
+  if (index == places.size()) {
+    places.emplace_back(new Block);
+    places[index]->made = 0;
+  }
+  Block& place = *places[index];
+  place.barrier = {};
+  std::fill_n(place.warp_barriers, kMostThreads / 32, Barrier{});
+  std::memset(place.shared, 0xff, shared_bytes + 2 * kGuard);
+  for (unsigned t = 0; t < threads.x; ++t) make_thread(place, t);
+}
+
+// Gives each thread of the current block a turn, and returns whether any has more to do.
+bool take_turns() {
+  for (thread.x = 0; thread.x < threads.x; ++thread.x) {
+    if (!current->finished[thread.x]) swapcontext(&scheduler, &current->coroutines[thread.x]);
+  }
+  return std::count(current->finished, current->finished + threads.x, false) > 0;
+}
+
+void run_blocks(unsigned first, unsigned count, int shared_bytes) {
+  grid_barrier = {};
+  for (unsigned i = 0; i < count; ++i) make_block(i, shared_bytes);
+  for (bool more = true; more;) {
     const unsigned long long before = progress;
-    for (thread.x = 0; thread.x < threads.x; ++thread.x) {
-      if (!finished[thread.x]) swapcontext(&scheduler, &coroutines[thread.x]);
+    more = false;
+    for (unsigned i = 0; i < count; ++i) {
+      block.x = first + i;
+      current = places[i].get();
+      if (take_turns()) more = true;
     }
     if (progress == before) throw std::logic_error("threads wait for others that have left");
+  }
+  for (unsigned i = 0; i < count; ++i) {
+    const char* const shared = places[i]->shared;
+    if (std::memcmp(shared, shared + kGuard + shared_bytes, kGuard) != 0) {
+      throw std::logic_error("a block wrote outside its shared memory");
+    }
   }
 }
 
 }  // namespace
 
-void wait_for_block() { wait(block_barrier, threads.x); }
+void wait_for_block() { wait(current->barrier, threads.x); }
+void wait_for_all_blocks() { wait(grid_barrier, blocks.x * threads.x); }
 
 double exchange_in_warp(double value, int distance) {
-  offers[thread.x] = value;
-  wait(warp_barriers[thread.x / 32], 32);
-  value = offers[thread.x ^ distance];
-  wait(warp_barriers[thread.x / 32], 32);
+  current->offers[thread.x] = value;
+  wait(current->warp_barriers[thread.x / 32], 32);
+  value = current->offers[thread.x ^ distance];
+  wait(current->warp_barriers[thread.x / 32], 32);
   return value;
 }
 
-char* shared_memory() { return shared + kGuard; }
+char* shared_memory() { return current->shared + kGuard; }
 
 void run(Kernel kernel, const void* arguments, long long block_count, int thread_count,
-         int shared_bytes) {
+         int shared_bytes, bool together) {
   if (block_count < 1 || thread_count < 1 || thread_count > kMostThreads ||
-      shared_bytes > kMostShared) {
+      shared_bytes > (together ? kMostShared : kUsualShared)) {
     throw std::logic_error("a GPU would refuse this launch");
   }
   running = kernel;
   running_arguments = arguments;
   blocks.x = static_cast<unsigned>(block_count);
   threads.x = thread_count;
-  for (block.x = 0; block.x < blocks.x; ++block.x) {
-    std::memset(shared, 0xff, shared_bytes + 2 * kGuard);
-    run_block();
-    if (std::memcmp(shared, shared + kGuard + shared_bytes, kGuard) != 0) {
-      throw std::logic_error("a block wrote outside its shared memory");
-    }
+  const unsigned at_once = together ? blocks.x : 1;
+  for (unsigned first = 0; first < blocks.x; first += at_once) {
+    run_blocks(first, at_once, shared_bytes);
   }
 }
 

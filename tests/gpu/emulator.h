@@ -11,13 +11,15 @@ struct Position {
 extern Position thread, block, threads, blocks;
 
 void wait_for_block();
+void wait_for_all_blocks();
 double exchange_in_warp(double value, int distance);
 // Full of NaN at the start of each block.
 char* shared_memory();
 
 using Kernel = void (*)(const void* arguments);
 // Throws if the launch is past a GPU's limits, or a block writes outside its shared memory.
+// Blocks that run `together` must have no static shared memory.
 void run(Kernel kernel, const void* arguments, long long block_count, int thread_count,
-         int shared_bytes);
+         int shared_bytes, bool together);
 
 }  // namespace emulator

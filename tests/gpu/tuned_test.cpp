@@ -17,9 +17,16 @@ namespace {
 using namespace dnnshim::impl;
 using namespace dnnshim::tool;
 
+// So little that small problems go round the resident kernel's ring.
+constexpr tuned::Room kSmallRoom{4, 112 << 10};
+// More than any GPU has.
+constexpr tuned::Room kImaginedRoom{1 << 12, 112 << 10};
+tuned::Room offered_room;
+
 class EmulatedGpu : public tuned::Gpu {
  public:
   int multiprocessors() const override { return 1; }
+  tuned::Room room() const override { return offered_room; }
   Launch prepare(tuned::Family /*family*/, const std::string& name, Launch launch) override {
     launch.kernel = dlsym(RTLD_DEFAULT, name.c_str());
     if (launch.kernel == nullptr) throw std::logic_error("there is no kernel " + name);
@@ -27,7 +34,12 @@ class EmulatedGpu : public tuned::Gpu {
   }
   void launch(const Launch& launch, const void* arguments, Stream /*stream*/) override {
     emulator::run(reinterpret_cast<emulator::Kernel>(launch.kernel), arguments, launch.blocks,
-                  launch.threads, launch.shared_bytes);
+                  launch.threads, launch.shared_bytes, launch.together);
+  }
+  bool launch_together(const Launch& together, const void* arguments, Stream stream) override {
+    if (together.blocks > kSmallRoom.blocks) return false;
+    launch(together, arguments, stream);
+    return true;
   }
 };
 
@@ -36,6 +48,10 @@ class SmallGpu : public TunedGpu {
  public:
   using TunedGpu::TunedGpu;
   int multiprocessors() const override { return 1; }
+  tuned::Room room() const override {
+    return {offered_room.blocks,
+            std::min(offered_room.shared_bytes, TunedGpu::room().shared_bytes)};
+  }
 };
 
 class Tuned : public testing::TestWithParam<const char*> {
@@ -45,6 +61,7 @@ class Tuned : public testing::TestWithParam<const char*> {
     if (!emulated && (Driver::get().gpu_count == 0 || !tuned_kernel_image(tuned::Family::pool))) {
       GTEST_SKIP() << "there is no GPU, or the tuned kernels were not built";
     }
+    offered_room = kSmallRoom;
     Settings settings;
     settings.device.kind = emulated ? DeviceChoice::cpu : DeviceChoice::cuda;
     settings.engines = {emulated ? EngineKind::cpu : EngineKind::cuda};
@@ -61,8 +78,31 @@ class Tuned : public testing::TestWithParam<const char*> {
     EXPECT_FALSE(candidates.empty()) << problem_line(p);
     for (const Candidate& candidate : candidates) {
       SCOPED_TRACE(cat(problem_line(p), " -> ", candidate.name));
-      test(std::make_shared<Plan>(p, candidate.build()));
+      if (const StepPtr step = build(candidate)) test(std::make_shared<Plan>(p, step));
     }
+  }
+
+  // Null for the one kernel that a build for an older GPU lacks.
+  static StepPtr build(const Candidate& candidate) {
+    try {
+      return candidate.build();
+    } catch (const Error& error) {
+      if (candidate.name != "resident" || error.status() != Status::not_supported) throw;
+      return nullptr;
+    }
+  }
+
+  // Returns what ran, or "" if this GPU or build has no resident kernel.
+  std::string check_resident(const std::string& line) {
+    const DeviceScope scope(context_->device());
+    const Problem p = parse_problem(line);
+    if (gpu_->room().shared_bytes < offered_room.shared_bytes) return "";
+    const StepPtr step = build(tuned::candidates(normalise(p), *gpu_).back());
+    if (step == nullptr) return "";
+    EXPECT_EQ(first_failure(*context_, std::make_shared<Plan>(p, step)), "") << line;
+    Summary summary;
+    step->describe(summary);
+    return summary.engines.at(0);
   }
 
   void check(const Problem& p) {
@@ -130,6 +170,28 @@ TEST_P(Tuned, BatchNormAndBias) {
         "avgpool x=2x4x7x7 window=7 pass=dx layout=nhwc"}) {
     check(parse_problem(line));
   }
+}
+
+TEST_P(Tuned, ResidentBatchNorm) {
+  for (int i = 0; i < 12 * rounds_ && !HasFailure(); ++i) {
+    const std::string line =
+        cat("batchnorm x=", up_to(3), "x", 8 * up_to(12), "x", up_to(i % 2 == 0 ? 2000 : 200),
+            pick({" pass=train act=relu with=invstd,running_mean,running_var", " pass=train",
+                  " pass=bwd", " pass=bwd with=mean,invstd pbeta=1"}),
+            pick({" type=f32", " type=f16", " type=bf16"}), pick({"", " alpha=0.5 beta=2"}),
+            " layout=nhwc");
+    const std::string ran = check_resident(line);
+    if (ran.empty()) GTEST_SKIP() << "this GPU or build has no resident kernel";
+    EXPECT_EQ(ran, "cuda (tuned batchnorm, resident)") << line;
+  }
+}
+
+TEST_P(Tuned, ResidentBatchNormStepsAsideWhenItsBlocksDoNotFit) {
+  offered_room = kImaginedRoom;
+  const char* const rows = GetParam() == std::string("gpu") ? "100000" : "400";
+  const std::string ran = check_resident(cat("batchnorm x=", rows, "x4 pass=bwd"));
+  if (ran.empty()) GTEST_SKIP() << "this GPU or build has no resident kernel";
+  EXPECT_EQ(ran, "cuda (tuned batchnorm, columns)");
 }
 
 TEST_P(Tuned, Pooling) {
@@ -242,7 +304,7 @@ TEST_P(Tuned, MaxPoolingAgreesWithThePlainKernelsOnTiesNanAndInfinity) {
 TEST_P(Tuned, VarianceKeepsItsDigitsBesideALargeMeanOrAnOutlier) {
   for (const char* layout : {"nchw", "nhwc"}) {
     for (const double first : {1e4, -3e6}) {
-      const Problem p = parse_problem(cat("batchnorm x=8x3x40x41 pass=train layout=", layout));
+      const Problem p = parse_problem(cat("batchnorm x=8x4x40x41 pass=train layout=", layout));
       Inputs inputs = make_inputs(p, Values::real);
       for (double& value : inputs[kX].values) value = static_cast<float>(1e4 + value);
       inputs[kX].values[0] = first;

@@ -1,12 +1,11 @@
 // Plans the per-channel kernels: sums, their conclusion, and a map.
+#include "engines/tuned/channel.h"
+
 #include <cmath>
 #include <numeric>
-#include <optional>
 
 #include "core/checked.h"
 #include "engines/plain/bind.h"
-#include "engines/tuned/channel_args.h"
-#include "engines/tuned/tuned.h"
 
 namespace dnnshim::impl::tuned {
 namespace {
@@ -44,9 +43,7 @@ std::optional<Problem> flattened(const Problem& p, Format format) {
   return flat;
 }
 
-int sums_of(const Problem& p) {
-  return p.pass == Pass::db ? 1 : p.pass == Pass::train ? 2 : p.pass == Pass::bwd ? 4 : 0;
-}
+bool has_planes(const Layout& data) { return data.dims[4] >= kVectorBytes / size_of(data.type); }
 
 struct Division {
   int waves;                    // blocks for each multiprocessor, or 0 for one block to a channel
@@ -58,17 +55,9 @@ class ChannelStep : public Step {
   ChannelStep(const Problem& p, Gpu& gpu, const Division& division)
       : gpu_(gpu), pass_(p.pass), type_(p.type()), lanes_(kVectorBytes / size_of(type_)) {
     const Layout& data = p.input();
-    ChannelArgs& args = map_args_;
-    args.count = data.count();
-    args.vectors = args.count / lanes_;
-    args.channels = Divisor::of(data.dims[1]);
-    args.inner = Divisor::of(data.dims[4]);
+    ChannelArgs& args = map_args_ = channel_args(p);
     args.fleeting = division.waves == 0 && data.bytes() > kPastCache;
-    args.alpha = static_cast<float>(p.scaling.alpha);
-    args.beta = static_cast<float>(p.scaling.beta);
-    args.eps = static_cast<float>(p.eps);
-    args.floor = p.relu || p.op == Op::relu ? 0 : -INFINITY;
-    planes_ = data.dims[4] >= lanes_;
+    planes_ = has_planes(data);
     const int64_t sample = data.dims[1] * data.dims[4];
     folds_ = planes_ ? 1 : lanes_ / std::gcd(sample, lanes_);
     if (!planes_) args.period = static_cast<int>(sample * folds_ / lanes_);
@@ -84,14 +73,7 @@ class ChannelStep : public Step {
 
   void run(const Pointers& data, char* workspace, Stream stream) override {
     const auto bind_channel = [&](ChannelArgs& args) {
-      args.x = data[pass_ == Pass::db ? kY : kX];
-      args.dy = data[kY];
-      args.out = data[pass_ == Pass::bwd ? kDx : kY];
-      args.bias = data[kBias];
-      args.var = static_cast<const float*>(data[kVar]);
-      args.mean = static_cast<const float*>(data[kMean]);
-      args.scale = static_cast<const float*>(data[kScale]);
-      args.shift = static_cast<const float*>(data[kShift]);
+      bind_data(args, pass_, data);
       if (sum_.kernel == nullptr) return;
       args.stored = reinterpret_cast<Coefficients*>(workspace);
       args.partials = reinterpret_cast<double*>(workspace + stored_bytes_);
@@ -201,7 +183,7 @@ std::vector<Division> divisions(const Problem& p, int multiprocessors) {
   const int sums = sums_of(p);
   const Layout& data = p.input();
   const int64_t lanes = kVectorBytes / size_of(data.type);
-  const bool planes = data.dims[4] >= lanes;
+  const bool planes = has_planes(data);
   // A map over planes has only one shape.
   if (sums == 0 && planes) return {{8}};
   if (sums == 0) return {{8}, {2}};
@@ -217,6 +199,31 @@ std::vector<Division> divisions(const Problem& p, int multiprocessors) {
 
 }  // namespace
 
+ChannelArgs channel_args(const Problem& p) {
+  const Layout& data = p.input();
+  ChannelArgs args{};
+  args.count = data.count();
+  args.vectors = data.bytes() / kVectorBytes;
+  args.channels = Divisor::of(data.dims[1]);
+  args.inner = Divisor::of(data.dims[4]);
+  args.alpha = static_cast<float>(p.scaling.alpha);
+  args.beta = static_cast<float>(p.scaling.beta);
+  args.eps = static_cast<float>(p.eps);
+  args.floor = p.relu || p.op == Op::relu ? 0 : -INFINITY;
+  return args;
+}
+
+void bind_data(ChannelArgs& args, Pass pass, const Pointers& data) {
+  args.x = data[pass == Pass::db ? kY : kX];
+  args.dy = data[kY];
+  args.out = data[pass == Pass::bwd ? kDx : kY];
+  args.bias = data[kBias];
+  args.var = static_cast<const float*>(data[kVar]);
+  args.mean = static_cast<const float*>(data[kMean]);
+  args.scale = static_cast<const float*>(data[kScale]);
+  args.shift = static_cast<const float*>(data[kShift]);
+}
+
 std::vector<Candidate> channel_candidates(const Problem& p, Gpu& gpu) {
   const bool only_relu = p.op == Op::relu && p.pass == Pass::fwd && p.scaling.is_default();
   if (p.op != Op::batchnorm && p.op != Op::bias && !only_relu) return {};
@@ -230,6 +237,10 @@ std::vector<Candidate> channel_candidates(const Problem& p, Gpu& gpu) {
         [flat = *flat, division, &gpu] {
           return std::make_shared<ChannelStep>(flat, gpu, division);
         });
+  }
+  // Last, so that only timing picks it: it waits until it has the whole GPU to itself.
+  if (auto resident = resident_candidate(*flat, gpu, candidates[0])) {
+    candidates.push_back(std::move(*resident));
   }
   return candidates;
 }

@@ -6,6 +6,7 @@
 //   planes   for a long inner axis. A vector holds at most two channels.
 //   columns  otherwise. The tensor is cut into rows that are whole vectors and whole periods of the
 //            channels, so each lane of a thread that walks down a column keeps its channel.
+//   resident columns of whole vectors with no inner axis, in one launch.
 #pragma once
 
 #include "engines/plain/kernel_args.h"
@@ -18,6 +19,13 @@ constexpr int kVectorsAtOnce = 4;  // the loads that a thread keeps in flight, p
 constexpr int kWidestMap = 32;     // in vectors
 constexpr int kWidestSum = 16;
 constexpr int kMostChannelThreads = 512;
+
+// A block of the resident kernel: its threads, its tile, the steps in its ring, and the shared
+// memory in front of its data.
+constexpr int kResidentThreads = 512;
+constexpr int kResidentChannels = 32;
+DNNSHIM_SHARED constexpr int ring_steps(int tensors) { return tensors > 1 ? 4 : 8; }
+DNNSHIM_SHARED constexpr int scratch_bytes(int sums) { return kResidentThreads * sums * 8; }
 
 // out = (x - centre) * gain + offset
 // A gradient then adds dy and multiplies by dy_gain.
@@ -46,6 +54,8 @@ struct ChannelArgs {
   int period;
   Divisor tiles, width;
   int height;
+
+  int kept;  // the first steps of a resident block, which stay in shared memory
 
   // Planes: the most vectors that one plane touches, and those of all of a channel's planes.
   Divisor plane_slots;

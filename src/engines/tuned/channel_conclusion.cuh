@@ -14,19 +14,19 @@ class Conclusion {
   static constexpr int kSums = Kernel::kSums;
 
   // Made early, so that its loads are done when the sums are.
-  DNNSHIM_SHARED explicit Conclusion(const KernelArgs& a)
+  DNNSHIM_SHARED Conclusion(const KernelArgs& a, int channel)
       : a_(a),
-        c_{0, block_index(), 0, 0, 0},
+        c_{0, channel, 0, 0, 0},
         scale_(a.t[kScale].get_or(c_, 1.0F)),
         shift_(a.t[kShift].get_or(c_, 0.0F)) {}
 
-  DNNSHIM_SHARED Coefficients publish(const Sums& sums) const {
+  DNNSHIM_SHARED Coefficients finish(const Sums& sums, bool publishes = true) const {
     const Sums result = Kernel::conclude(a_, c_, sums);
     const double share = 1 / static_cast<double>(a_.inner.n * a_.inner.w);
     const double gain = a_.alpha * scale_ * result.of[0];
     const double slope = kSums == 2 ? gain : -result.of[0] * result.of[3] * share;
     const double offset = kSums == 2 ? a_.alpha * shift_ : -result.of[2] * share;
-    Kernel::publish(a_, c_, result);
+    if (publishes) Kernel::publish(a_, c_, result);
     // The offset takes over what the mean loses by being rounded.
     const auto centre = static_cast<float>(result.pivot);
     return {centre, static_cast<float>(slope),
@@ -37,7 +37,7 @@ class Conclusion {
   static DNNSHIM_SHARED void of_parts(const ConclusionArgs& args) {
     if (kSums > 1) admit_next_kernel();
     const KernelArgs& a = args.plain;
-    const Conclusion conclusion(a);
+    const Conclusion conclusion(a, block_index());
     const Index& c = conclusion.c_;
     Sums sums{kSums > 1 ? a.t[kX].get<double>(c) : 0, {}};
     const int entries = args.channel.entries;
@@ -54,7 +54,7 @@ class Conclusion {
       Kernel::add(a, c, Index{at / a.inner.w / a.outer.c, 0, 0, 0, at % a.inner.w}, sums);
     }
     add_across_block<kSums>(sums);
-    if (thread_index() == 0) args.channel.stored[c.c] = conclusion.publish(sums);
+    if (thread_index() == 0) args.channel.stored[c.c] = conclusion.finish(sums);
   }
 
   // A block does all the work of one channel, whose second pass then finds it in the cache.
@@ -65,9 +65,9 @@ class Conclusion {
     constexpr int kLanes = Map::kLanes;
     const ChannelArgs& a = args.channel;
     __shared__ Coefficients shared;
-    const Conclusion conclusion(args.plain);
+    const Conclusion conclusion(args.plain, block_index());
     const Sums sums = Summing::over_planes(a, block_index(), 0);
-    if (thread_index() == 0) shared = conclusion.publish(sums);
+    if (thread_index() == 0) shared = conclusion.finish(sums);
     if (kSums == 1) return;
     __syncthreads();
     const auto own = [k = shared](int) { return k; };

@@ -184,12 +184,15 @@ struct alignas(sizeof(T) * kLanes) Pack {
   static DNNSHIM_SHARED uint32_t lowest_word(bf16 /*type*/) { return 0xff80ff80U; }
 };
 
+template <class Real>
+DNNSHIM_SHARED Real exchange(Real value, int distance) {
+  return static_cast<Real>(__shfl_xor_sync(0xffffffffU, value, distance));
+}
+
 // Leaves the total with every thread of the warp, in a fixed order.
 DNNSHIM_SHARED double add_across_warp(double value) {
   DNNSHIM_UNROLL
-  for (int distance = 16; distance > 0; distance /= 2) {
-    value += __shfl_xor_sync(0xffffffffU, value, distance);
-  }
+  for (int distance = 16; distance > 0; distance /= 2) value += exchange(value, distance);
   return value;
 }
 
@@ -216,6 +219,19 @@ DNNSHIM_SHARED void finish_copies() {
   asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
   __syncthreads();
+}
+
+// A thread can wait for its own copies but for the newest groups.
+DNNSHIM_SHARED void close_copy_group() {
+#if DNNSHIM_AMPERE
+  asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+template <int kNewest>
+DNNSHIM_SHARED void await_copy_groups() {
+#if DNNSHIM_AMPERE
+  asm volatile("cp.async.wait_group %0;" ::"n"(kNewest) : "memory");
+#endif
 }
 
 }  // namespace dnnshim::impl::tuned

@@ -10,14 +10,22 @@ namespace dnnshim::impl::tuned {
 // One fat binary each, so that a program loads only those that it uses.
 enum class Family { channel, pool, depthwise, copy };
 
+// The largest launch whose blocks all run at once.
+struct Room {
+  int blocks, shared_bytes;
+};
+
 // Where the kernels run: a GPU, or a test's emulator.
 class Gpu {
  public:
   virtual ~Gpu() = default;
   virtual int multiprocessors() const = 0;
+  virtual Room room() const = 0;
   // Gives the launch its kernel. May refuse.
   virtual Launch prepare(Family family, const std::string& name, Launch launch) = 0;
   virtual void launch(const Launch& launch, const void* arguments, Stream stream) = 0;
+  // False if its blocks cannot all run at once.
+  virtual bool launch_together(const Launch& launch, const void* arguments, Stream stream) = 0;
 };
 
 // For a normalised problem with elements. Best first, and empty if no tuned kernel takes it.
