@@ -85,7 +85,7 @@ inline Dims axes(Int vertical, Int horizontal) { return {horizontal, vertical}; 
 
 // Options with four-sided padding, to which the rest can be added.
 inline Options padded(Int top, Int bottom, Int left, Int right) {
-  return Options().pad(axes(top, left), axes(bottom, right));
+  return Options().pad_ends(axes(top, left), axes(bottom, right));
 }
 
 }  // namespace column_major

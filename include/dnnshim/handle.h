@@ -121,7 +121,8 @@ DNNSHIM_API dnnshimStatus_t dnnshimGetSetting(dnnshimHandle_t handle, dnnshimSet
 
 /* Keeps the winners of timing in this file, for later runs, and turns DNNSHIM_SETTING_TUNE on.
  * Processes may share one. A file that cannot be read or written is passed over, and DNNSHIM_LOG
- * says why. Null or "" means none. The default is what DNNSHIM_TUNING_FILE names. */
+ * says why. Null or "" means none, and leaves the setting as it is. The default is what
+ * DNNSHIM_TUNING_FILE names. */
 DNNSHIM_API dnnshimStatus_t dnnshimSetTuningFile(dnnshimHandle_t handle, const char* path);
 
 /* Where a handle gets scratch memory. `allocate` returns device memory that is ready for use on

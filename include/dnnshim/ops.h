@@ -5,7 +5,7 @@
  *   op.tensors[DNNSHIM_X] = &x;
  *   op.tensors[DNNSHIM_W] = &w;
  *   op.tensors[DNNSHIM_Y] = &y;
- *   op.flags = DNNSHIM_PAD_SAME;
+ *   op.flags = DNNSHIM_FLAG_PAD_SAME;
  *   dnnshimRun(handle, &op);
  */
 #ifndef DNNSHIM_OPS_H
@@ -106,19 +106,20 @@ typedef enum {
 /* Bits of dnnshimOp_t.flags. One that the op does not have is an error. A ReLU that is fused into a
  * convolution may turn NaN into 0, as cuDNN's does. */
 enum {
-  DNNSHIM_PAD_SAME = 1 << 0,      /* the output is input / stride, rounded up; pads are ignored */
-  DNNSHIM_FLIP = 1 << 1,          /* true convolution, not correlation */
-  DNNSHIM_RELU = 1 << 2,          /* after the forward pass of conv, deconv, batch norm or bias */
-  DNNSHIM_TF32 = 1 << 3,          /* a float convolution may round its inputs to TF32 */
-  DNNSHIM_CEIL = 1 << 4,          /* pooling rounds the output's extents up */
-  DNNSHIM_COUNT_PAD = 1 << 5,     /* an average's divisor counts the padding */
-  DNNSHIM_SKIP_NAN = 1 << 6,      /* a maximum ignores NaN */
-  DNNSHIM_PER_ACTIVATION = 1 << 7 /* batch norm has statistics per cell, not per channel */
+  /* The output is input / stride, rounded up, or input * stride for deconv. Pads are ignored. */
+  DNNSHIM_FLAG_PAD_SAME = 1 << 0,
+  DNNSHIM_FLAG_FLIP = 1 << 1,          /* true convolution, not correlation */
+  DNNSHIM_FLAG_RELU = 1 << 2,          /* after a forward conv, deconv, batch norm or bias */
+  DNNSHIM_FLAG_TF32 = 1 << 3,          /* a float convolution may round its inputs to TF32 */
+  DNNSHIM_FLAG_CEIL = 1 << 4,          /* pooling rounds the output's extents up */
+  DNNSHIM_FLAG_COUNT_PAD = 1 << 5,     /* an average's divisor counts the padding */
+  DNNSHIM_FLAG_SKIP_NAN = 1 << 6,      /* a maximum ignores NaN */
+  DNNSHIM_FLAG_PER_ACTIVATION = 1 << 7 /* batch norm has statistics per cell, not per channel */
 };
 
 /* An output is alpha * result + beta * output, then the bias, then the activation. With beta 0 it
  * is never read. Outputs must not overlap inputs, except that batch norm, bias, ReLU and copy may
- * write y over x, or dx over dy. */
+ * write y over x, or dx over dy. Geometry that the op does not have must keep its default. */
 typedef struct {
   size_t size; /* of this struct, which later releases extend at the end */
   dnnshimOpKind_t kind;

@@ -23,19 +23,19 @@ class Options {
   // 1 by default; for pooling, the window.
   Options& stride(const Dims& values) { return set(stride_, values); }
   Options& dilation(const Dims& values) { return set(dilation_, values); }
-  Options& pad(const Dims& both_ends) { return pad(both_ends, both_ends); }
-  Options& pad(const Dims& before, const Dims& after) {
-    return flag(DNNSHIM_PAD_SAME, false).set(pad_before_, before).set(pad_after_, after);
+  Options& pad(const Dims& both_ends) { return pad_ends(both_ends, both_ends); }
+  Options& pad_ends(const Dims& before, const Dims& after) {
+    return flag(DNNSHIM_FLAG_PAD_SAME, false).set(pad_before_, before).set(pad_after_, after);
   }
-  Options& pad_same() { return flag(DNNSHIM_PAD_SAME, true); }
+  Options& pad_same() { return flag(DNNSHIM_FLAG_PAD_SAME, true); }
   Options& output_pad(const Dims& values) { return set(output_pad_, values); }
   Options& groups(Int count) { return set(groups_, count.value()); }
-  Options& flip(bool on = true) { return flag(DNNSHIM_FLIP, on); }
-  Options& tf32(bool on = true) { return flag(DNNSHIM_TF32, on); }
-  Options& ceil(bool on = true) { return flag(DNNSHIM_CEIL, on); }
-  Options& count_pad(bool on = true) { return flag(DNNSHIM_COUNT_PAD, on); }
-  Options& skip_nan(bool on = true) { return flag(DNNSHIM_SKIP_NAN, on); }
-  Options& per_activation(bool on = true) { return flag(DNNSHIM_PER_ACTIVATION, on); }
+  Options& flip(bool on = true) { return flag(DNNSHIM_FLAG_FLIP, on); }
+  Options& tf32(bool on = true) { return flag(DNNSHIM_FLAG_TF32, on); }
+  Options& ceil(bool on = true) { return flag(DNNSHIM_FLAG_CEIL, on); }
+  Options& count_pad(bool on = true) { return flag(DNNSHIM_FLAG_COUNT_PAD, on); }
+  Options& skip_nan(bool on = true) { return flag(DNNSHIM_FLAG_SKIP_NAN, on); }
+  Options& per_activation(bool on = true) { return flag(DNNSHIM_FLAG_PER_ACTIVATION, on); }
   Options& epsilon(double value) { return set(epsilon_, value); }
   Options& momentum(double value) { return set(momentum_, value); }
 
@@ -82,7 +82,7 @@ class Op {
     if (operands.size() > 0) options.apply(operands.begin()->second->rank(), op_);
   }
 
-  Op& with(dnnshimOperand_t operand, const Tensor& tensor) {
+  Op& with(dnnshimOperand_t operand, const Tensor& tensor) & {
     const auto index = static_cast<unsigned>(operand);
     if (index >= DNNSHIM_MAX_OPERANDS) {
       throw Error(DNNSHIM_STATUS_BAD_PARAM, "operand " + std::to_string(index) + " is unknown");
@@ -91,29 +91,46 @@ class Op {
     return *this;
   }
   // The output becomes alpha * result + beta * output.
-  Op& blend(double alpha, double beta) {
+  Op& blend(double alpha, double beta) & {
     op_.alpha = alpha;
     op_.beta = beta;
     return *this;
   }
   // The same for batch norm's dscale and dshift.
-  Op& blend_params(double alpha, double beta) {
+  Op& blend_params(double alpha, double beta) & {
     op_.paramAlpha = alpha;
     op_.paramBeta = beta;
     return *this;
   }
-  Op& bias(const Tensor& b) { return with(DNNSHIM_B, b); }
-  Op& relu() {
-    op_.flags |= DNNSHIM_RELU;
+  Op& bias(const Tensor& b) & { return with(DNNSHIM_B, b); }
+  Op& relu() & {
+    op_.flags |= DNNSHIM_FLAG_RELU;
     return *this;
   }
   // Training writes these, and the backward pass uses them in place of recomputing them.
-  Op& saved(const Tensor& mean, const Tensor& invstd) {
+  Op& saved(const Tensor& mean, const Tensor& invstd) & {
     return with(DNNSHIM_MEAN, mean).with(DNNSHIM_INVSTD, invstd);
   }
   // Training updates these.
-  Op& running(const Tensor& mean, const Tensor& var) {
+  Op& running(const Tensor& mean, const Tensor& var) & {
     return with(DNNSHIM_RUNNING_MEAN, mean).with(DNNSHIM_RUNNING_VAR, var);
+  }
+
+  // The same on a temporary, which does nothing unless it is run.
+  DNNSHIM_MUST_USE Op with(dnnshimOperand_t operand, const Tensor& tensor) && {
+    return with(operand, tensor);
+  }
+  DNNSHIM_MUST_USE Op blend(double alpha, double beta) && { return blend(alpha, beta); }
+  DNNSHIM_MUST_USE Op blend_params(double alpha, double beta) && {
+    return blend_params(alpha, beta);
+  }
+  DNNSHIM_MUST_USE Op bias(const Tensor& b) && { return bias(b); }
+  DNNSHIM_MUST_USE Op relu() && { return relu(); }
+  DNNSHIM_MUST_USE Op saved(const Tensor& mean, const Tensor& invstd) && {
+    return saved(mean, invstd);
+  }
+  DNNSHIM_MUST_USE Op running(const Tensor& mean, const Tensor& var) && {
+    return running(mean, var);
   }
 
   // The result points into this object.

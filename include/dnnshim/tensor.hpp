@@ -56,6 +56,10 @@ class Dims {
   Dims(const Range& range) {
     assign(std::begin(range), std::end(range));
   }
+  // Text is a range of integers too, and pad("same") must not compile.
+  template <size_t kLength>
+  Dims(const char (&)[kLength]) = delete;
+  Dims(const std::string&) = delete;
   template <class Iterator, class = decltype(Int(*std::declval<Iterator>()))>
   Dims(Iterator first, Iterator last) {
     assign(first, last);

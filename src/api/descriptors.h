@@ -17,9 +17,10 @@ namespace dnnshim::impl {
 
 struct Window {
   int axes = 0;  // 0: not set
-  Axes size{1, 1, 1}, stride{1, 1, 1}, dilation{1, 1, 1}, pad_before{}, pad_after{};
+  Axes size{}, stride{1, 1, 1}, dilation{1, 1, 1}, pad_before{}, pad_after{};
 
-  // Null `size` or `dilation` means ones. Rejects what no tensor could make valid.
+  // A convolution has null `size`, and null `dilation` means ones. Rejects what no tensor could
+  // make valid.
   static Window make(int axes, const int64_t* size, const int64_t* pad, const int64_t* stride,
                      const int64_t* dilation);
   void set_pad_after(int count, const int64_t* pad);

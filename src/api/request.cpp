@@ -32,18 +32,18 @@ void read_flags(const dnnshimOp_t& op, Problem& p) {
   uint64_t left = op.flags;
   const auto take = [&](uint64_t bit, const char* name, bool fits) {
     if ((left & bit) == 0) return false;
-    if (!fits) reject("the flag DNNSHIM_", name, " does not apply to ", name_of(p.op));
+    if (!fits) reject("the flag DNNSHIM_FLAG_", name, " does not apply to ", name_of(p.op));
     left &= ~bit;
     return true;
   };
-  take(DNNSHIM_PAD_SAME, "PAD_SAME", p.is_conv() || p.is_pool());
-  p.flip = take(DNNSHIM_FLIP, "FLIP", p.is_conv());
-  p.relu = take(DNNSHIM_RELU, "RELU", true);
-  p.tf32 = take(DNNSHIM_TF32, "TF32", p.is_conv());
-  p.ceil = take(DNNSHIM_CEIL, "CEIL", p.is_pool());
-  p.count_pad = take(DNNSHIM_COUNT_PAD, "COUNT_PAD", p.op == Op::avgpool);
-  p.skip_nan = take(DNNSHIM_SKIP_NAN, "SKIP_NAN", p.op == Op::maxpool);
-  p.per_activation = take(DNNSHIM_PER_ACTIVATION, "PER_ACTIVATION", p.op == Op::batchnorm);
+  take(DNNSHIM_FLAG_PAD_SAME, "PAD_SAME", p.is_conv() || p.is_pool());
+  p.flip = take(DNNSHIM_FLAG_FLIP, "FLIP", p.is_conv());
+  p.relu = take(DNNSHIM_FLAG_RELU, "RELU", true);
+  p.tf32 = take(DNNSHIM_FLAG_TF32, "TF32", p.is_conv());
+  p.ceil = take(DNNSHIM_FLAG_CEIL, "CEIL", p.is_pool());
+  p.count_pad = take(DNNSHIM_FLAG_COUNT_PAD, "COUNT_PAD", p.op == Op::avgpool);
+  p.skip_nan = take(DNNSHIM_FLAG_SKIP_NAN, "SKIP_NAN", p.op == Op::maxpool);
+  p.per_activation = take(DNNSHIM_FLAG_PER_ACTIVATION, "PER_ACTIVATION", p.op == Op::batchnorm);
   if (left != 0) reject("op.flags has the unknown bits ", left);
 }
 
@@ -128,6 +128,9 @@ void lower_rank(const Problem& p, Tensors& tensors, std::vector<dnnshimTensor_t>
 void read_window(const dnnshimOp_t& op, Problem& p) {
   for (int i = 0; i < std::min(p.spatial(), kMaxSpatial); ++i) {
     p.window[i] = p.is_conv() ? p[kW].dims[2 + i] : op.window[i];
+    if (op.window[i] != 0 && op.window[i] != p.window[i]) {
+      reject("window is ", op.window[i], " where w has ", p.window[i], "; leave it unset");
+    }
     p.stride[i] = p.is_pool() && op.stride[i] == DNNSHIM_STRIDE_WINDOW ? p.window[i] : op.stride[i];
     p.dilation[i] = op.dilation[i];
     p.pad_before[i] = op.padBefore[i];
@@ -137,8 +140,17 @@ void read_window(const dnnshimOp_t& op, Problem& p) {
       reject("outputPad is ", p.outpad[i], ", but only deconv has one");
     }
   }
-  if (p.is_conv()) p.groups = op.groups;
-  if ((op.flags & DNNSHIM_PAD_SAME) != 0) pad_same(p);
+  p.groups = op.groups;
+  if ((op.flags & DNNSHIM_FLAG_PAD_SAME) != 0) pad_same(p);
+}
+
+void reject_window(const dnnshimOp_t& op, const Problem& p) {
+  for (int i = 0; i < kMaxSpatial; ++i) {
+    if (op.stride[i] != 1 || op.dilation[i] != 1 ||
+        (op.window[i] | op.padBefore[i] | op.padAfter[i] | op.outputPad[i]) != 0) {
+      reject(name_of(p.op), " has no window, stride, dilation or pad; leave them unset");
+    }
+  }
 }
 
 Request read(const dnnshimOp_t& op, bool with_output) {
@@ -160,7 +172,14 @@ Request read(const dnnshimOp_t& op, bool with_output) {
     std::copy_n(tensor->strides, tensor->rank, layout.strides.begin());
     request.data[slot] = tensor->data;
   }
-  if (p.is_conv() || p.is_pool()) read_window(op, p);
+  if (op.groups != 1 && !p.is_conv()) {
+    reject("groups is ", op.groups, ", but ", name_of(p.op), " has none; leave it at 1");
+  }
+  if (p.is_conv() || p.is_pool()) {
+    read_window(op, p);
+  } else {
+    reject_window(op, p);
+  }
   return request;
 }
 
@@ -173,7 +192,11 @@ Request translate(const dnnshimOp_t& op, const Policy& policy) {
   p.scaling = {op.alpha, op.beta};
   if (p.op == Op::batchnorm) p.eps = op.epsilon;
   if (p.has(kRunningMean) || p.has(kRunningVar)) p.momentum = op.momentum;
-  if (p.pass == Pass::bwd) p.param_scaling = {op.paramAlpha, op.paramBeta};
+  p.param_scaling = {op.paramAlpha, op.paramBeta};
+  if (p.pass != Pass::bwd && !p.param_scaling.is_default()) {
+    reject("paramAlpha and paramBeta are for batch norm's dscale and dshift; ", name_of(p.op),
+           " pass=", name_of(p.pass), " takes alpha and beta");
+  }
 
   Layout wanted;
   for (int slot = kBias; slot < kSlotCount; ++slot) {

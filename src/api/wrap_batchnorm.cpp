@@ -16,7 +16,7 @@ struct BatchNorm : WrappedOp {
   BatchNorm(dnnshimPass_t pass, dnnshimBatchNormMode_t mode, double epsilon,
             dnnshimTensorDescriptor_t desc, const void* x, const void* alpha, const void* beta)
       : WrappedOp(DNNSHIM_OP_BATCHNORM, pass) {
-    if (is_per_activation(mode)) op.flags |= DNNSHIM_PER_ACTIVATION;
+    if (is_per_activation(mode)) op.flags |= DNNSHIM_FLAG_PER_ACTIVATION;
     op.epsilon = epsilon;
     set(DNNSHIM_X, desc, x);
     scale(DNNSHIM_X, alpha, beta);

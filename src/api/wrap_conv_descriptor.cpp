@@ -30,8 +30,8 @@ void output_dims(dnnshimConvolutionDescriptor_t desc, dnnshimTensorDescriptor_t 
 void dnnshimConvolutionStruct::apply(int rank, dnnshimOp_t& op) const {
   window.apply(rank, op);
   op.groups = groups;
-  if (mode == DNNSHIM_CONVOLUTION) op.flags |= DNNSHIM_FLIP;
-  if (math != DNNSHIM_DEFAULT_MATH && math != DNNSHIM_FMA_MATH) op.flags |= DNNSHIM_TF32;
+  if (mode == DNNSHIM_CONVOLUTION) op.flags |= DNNSHIM_FLAG_FLIP;
+  if (math != DNNSHIM_DEFAULT_MATH && math != DNNSHIM_FMA_MATH) op.flags |= DNNSHIM_FLAG_TF32;
 }
 
 dnnshimStatus_t dnnshimCreateConvolutionDescriptor(dnnshimConvolutionDescriptor_t* desc) {

@@ -22,7 +22,7 @@ void round_like(const dnnshimTensor_t& y, dnnshimOp_t& op) {
   const dnnshimTensor_t& x = *op.tensors[DNNSHIM_X];
   for (int i = 0; i + 2 < x.rank; ++i) {
     const int64_t room = x.dims[2 + i] + op.padBefore[i] + op.padAfter[i] - op.window[i];
-    if (y.dims[2 + i] > floor_div(room, op.stride[i]) + 1) op.flags |= DNNSHIM_CEIL;
+    if (y.dims[2 + i] > floor_div(room, op.stride[i]) + 1) op.flags |= DNNSHIM_FLAG_CEIL;
   }
 }
 
@@ -33,8 +33,9 @@ PoolingOp::PoolingOp(dnnshimPoolingDescriptor_t desc, dnnshimTensorDescriptor_t 
           need(desc, "the pooling descriptor").is_max() ? DNNSHIM_OP_MAXPOOL : DNNSHIM_OP_AVGPOOL,
           DNNSHIM_PASS_FORWARD) {
   desc->window.apply(set(DNNSHIM_X, x, data).rank, op);
-  if (desc->mode == DNNSHIM_POOLING_AVERAGE_COUNT_INCLUDE_PADDING) op.flags |= DNNSHIM_COUNT_PAD;
-  if (desc->is_max() && desc->nan == DNNSHIM_NOT_PROPAGATE_NAN) op.flags |= DNNSHIM_SKIP_NAN;
+  if (desc->mode == DNNSHIM_POOLING_AVERAGE_COUNT_INCLUDE_PADDING)
+    op.flags |= DNNSHIM_FLAG_COUNT_PAD;
+  if (desc->is_max() && desc->nan == DNNSHIM_NOT_PROPAGATE_NAN) op.flags |= DNNSHIM_FLAG_SKIP_NAN;
 }
 
 dnnshimStatus_t dnnshimCreatePoolingDescriptor(dnnshimPoolingDescriptor_t* desc) {

@@ -43,8 +43,8 @@ ConvCall::ConvCall(const Shapes& s, const void* x, const void* w, const void* y)
   set(y_operand(), plain(s.y), y);
   const Convolution& convolution = as<Convolution>(s.convolution);
   convolution.apply(rank, op);
-  op.flags &= ~uint64_t{DNNSHIM_TF32};
-  if (allows_tf32(convolution.math)) op.flags |= DNNSHIM_TF32;
+  op.flags &= ~uint64_t{DNNSHIM_FLAG_TF32};
+  if (allows_tf32(convolution.math)) op.flags |= DNNSHIM_FLAG_TF32;
 }
 
 Request ConvCall::request(int algorithm) const {

@@ -57,7 +57,7 @@ int ours_ConvolutionBiasActivationForward(void* handle, const void* alpha1, void
     call.scale(DNNSHIM_Y, alpha1, alpha2);
     const int mode = as<Activation>(activationDesc).mode;
     if (mode != dnn::ACTIVATION_RELU && mode != dnn::ACTIVATION_IDENTITY) throw PassOn();
-    if (mode == dnn::ACTIVATION_RELU) call.op.flags |= DNNSHIM_RELU;
+    if (mode == dnn::ACTIVATION_RELU) call.op.flags |= DNNSHIM_FLAG_RELU;
     const Request request = call.request(algo);
     if (call.op.beta != 0 && z != y) {
       // Planned first, so that a refusal leaves y as it was.

@@ -66,7 +66,7 @@ class Network {
                   Tensor(y_.data(), {1, 2, 2}), Options().groups(2).dilation(2))
                  .bias(vector(b_))
                  .relu();
-  Op pool_ = maxpool(row(y_), row(pooled_), Options().window(3).stride(2).pad(1, 0));
+  Op pool_ = maxpool(row(y_), row(pooled_), Options().window(3).stride(2).pad_ends(1, 0));
   Op norm_ = batchnorm_train(row(pooled_), {}, {}, row(z_), Options().epsilon(4));
 };
 

@@ -21,6 +21,9 @@ TEST(Sizes, ComeFromAnyIntegerTypeOrRange) {
   EXPECT_EQ(Dims(INT64_MIN)[0], INT64_MIN);
 }
 
+static_assert(!std::is_convertible_v<decltype("same"), Dims>);
+static_assert(!std::is_convertible_v<std::string, Dims>);
+
 TEST(Sizes, OverflowIsAnError) {
   EXPECT_THROWS(Dims(SIZE_MAX), BAD_PARAM, "too large");
   EXPECT_THROWS(Dims(std::vector<uint64_t>{1, uint64_t{1} << 63}), BAD_PARAM, "too large");
@@ -69,7 +72,7 @@ TEST_P(Ops, Convolution) {
   EXPECT_CLOSE(run(conv(row(x), row(w), out(3))), 21, 32, 43);
   EXPECT_CLOSE(run(conv(row(x), row(w), out(3), Options().flip())), 12, 23, 34);
   EXPECT_CLOSE(run(conv(row(x), row(w), out(2), Options().dilation(2))), 31, 42);
-  EXPECT_CLOSE(run(conv(row(x), row(w), out(2), Options().pad(1, 0).stride(2))), 10, 32);
+  EXPECT_CLOSE(run(conv(row(x), row(w), out(2), Options().pad_ends(1, 0).stride(2))), 10, 32);
   const Floats dy{1, 2, 3};
   EXPECT_CLOSE(run(conv_dx(row(dy), row(w), out(4))), 1, 12, 23, 30);
   EXPECT_CLOSE(run(conv_dw(row(x), row(dy), out(2))), 14, 20);
@@ -215,7 +218,7 @@ TEST(BadOps, NameTheirCauseAndWriteNothing) {
   EXPECT_REJECTED(op.kind = static_cast<dnnshimOpKind_t>(8), "kind is 8");
   EXPECT_REJECTED(op.pass = static_cast<dnnshimPass_t>(7), "pass is 7");
   EXPECT_REJECTED(op.pass = DNNSHIM_PASS_TRAINING, "conv has no pass train");
-  EXPECT_REJECTED(op.flags = DNNSHIM_CEIL, "CEIL does not apply to conv");
+  EXPECT_REJECTED(op.flags = DNNSHIM_FLAG_CEIL, "CEIL does not apply to conv");
   EXPECT_REJECTED(op.flags = 1 << 20, "unknown bits");
   EXPECT_REJECTED(op.tensors[DNNSHIM_W] = nullptr, "w is missing");
   EXPECT_REJECTED(op.tensors[DNNSHIM_DX] = op.tensors[DNNSHIM_X], "dx was given");
@@ -226,6 +229,8 @@ TEST(BadOps, NameTheirCauseAndWriteNothing) {
   EXPECT_REJECTED(op.dilation[0] = INT64_MAX, "dilation");
   EXPECT_REJECTED(op.padAfter[0] = -1, "pad is -1");
   EXPECT_REJECTED(op.outputPad[0] = 1, "only deconv");
+  EXPECT_REJECTED(op.window[0] = 3, "window is 3", "w has 2");
+  EXPECT_REJECTED(op.paramBeta = 1, "paramAlpha and paramBeta", "conv pass=fwd");
   EXPECT_REJECTED(op.groups = 0, "groups is 0");
   EXPECT_REJECTED(op.alpha = kNan, "alpha");
 
@@ -244,8 +249,24 @@ TEST(BadOps, NameTheirCauseAndWriteNothing) {
   EXPECT_REJECTED(input(op).data = nullptr, "address of x is null");
   EXPECT_REJECTED(input(op).data = reinterpret_cast<void*>(1), "aligned to 1");
 #undef EXPECT_REJECTED
-  EXPECT_THROWS(Op(good).with(static_cast<dnnshimOperand_t>(24), row(x)), BAD_PARAM, "operand 24");
+  EXPECT_THROWS(handle.run(Op(good).with(static_cast<dnnshimOperand_t>(24), row(x))), BAD_PARAM,
+                "operand 24");
   EXPECT_EQ(y, (Floats{7, 7, 7}));
+}
+
+TEST(BadOps, GeometryThatTheOpLacksIsAnError) {
+  const Handle handle("cpu");
+  const Floats x{1, 2};
+  Floats y{7, 7};
+  EXPECT_THROWS(handle.run(maxpool(row(x), row(y), Options().window(1).groups(7))), BAD_PARAM,
+                "groups is 7", "maxpool");
+  for (const Options& options :
+       {Options().window(2), Options().stride(2), Options().dilation(2), Options().pad_ends(1, 0),
+        Options().pad_ends(0, 1), Options().output_pad(1)}) {
+    EXPECT_THROWS(handle.run(batchnorm_train(row(x), {}, {}, row(y), options)), BAD_PARAM,
+                  "batchnorm has no window");
+  }
+  EXPECT_EQ(y, (Floats{7, 7}));
 }
 
 }  // namespace

@@ -217,8 +217,9 @@ TEST_P(Reports, SamePaddingPutsTheOddCellAtTheEnd) {
 TEST_P(Reports, AnAverageCountsAnUnequalPad) {
   const Floats x{1, 2, 3, 4, 5, 6, 7, 8, 9};
   Floats y(3);
-  run_through("cudnnPoolingForward",
-              avgpool(row(x), row(y), Options().window(7).stride(3).pad(0, 3).ceil().count_pad()));
+  run_through(
+      "cudnnPoolingForward",
+      avgpool(row(x), row(y), Options().window(7).stride(3).pad_ends(0, 3).ceil().count_pad()));
   EXPECT_CLOSE(y, 4, 39.0F / 7, 4);
 }
 
