@@ -10,7 +10,8 @@ namespace dnnshim::impl {
 
 constexpr size_t kMaxLineLength = 4096;
 
-// In lower case with single spaces, without its comment or what editors substitute.
+// In lower case with single spaces, without its comment, what the log adds or what editors
+// substitute. Empty for a line of the log that holds no problem.
 std::string clean_line(std::string_view line);
 
 // Returns a valid problem or rejects the line.

@@ -18,10 +18,10 @@ int choose(const std::string& what, const std::string& value,
   return static_cast<int>(found - names.begin());
 }
 
-int64_t whole(const std::string& key, const std::string& text) {
+int64_t whole(const std::string& key, const std::string& text, const char* hint = "") {
   int64_t value = 0;
   if (!read_integer(text, value)) {
-    reject(key, " has ", quote(text), ", which is not a whole number that fits 64 bits");
+    reject(key, " has ", quote(text), ", which is not a whole number that fits 64 bits", hint);
   }
   return value;
 }
@@ -48,9 +48,9 @@ class Keys {
     return value;
   }
 
-  std::string require(const std::string& key) {
+  std::string require(const std::string& key, const char* example) {
     auto value = take(key);
-    if (!value) reject(key, " is missing; give its extents as ", key, "=AxBxC");
+    if (!value) reject(key, " is missing; give it as in ", key, "=", example);
     return *value;
   }
 
@@ -101,7 +101,8 @@ Layout read_shape(const char* key, const std::string& text, Type type, Format fo
     reject(key, " has rank ", parts.size(), "; the most is ", kMaxRank);
   }
   Extents dims{};
-  for (size_t i = 0; i < parts.size(); ++i) dims[i] = whole(key, parts[i]);
+  for (size_t i = 0; i < parts.size(); ++i)
+    dims[i] = whole(key, parts[i], "; write a shape as 1x3x8x8");
   return packed(type, static_cast<int>(parts.size()), dims, format, key);
 }
 
@@ -118,7 +119,8 @@ void read_axes(const std::string& key, const std::optional<std::string>& text, i
                int64_t* values) {
   if (!text) return;
   const std::vector<std::string> parts = per_axis(key, *text, axes);
-  for (int i = 0; i < axes; ++i) values[i] = whole(key, parts[i]);
+  for (int i = 0; i < axes; ++i)
+    values[i] = whole(key, parts[i], "; join one for each axis as in 2x1");
 }
 
 void read_pad(const std::string& text, Problem& p) {
@@ -126,14 +128,15 @@ void read_pad(const std::string& text, Problem& p) {
   const std::vector<std::string> parts = per_axis("pad", text, p.spatial());
   for (int i = 0; i < p.spatial(); ++i) {
     const size_t colon = parts[i].find(':');
-    p.pad_before[i] = whole("pad", parts[i].substr(0, colon));
-    p.pad_after[i] = whole("pad", parts[i].substr(colon + 1));
+    const char* const hint = "; write it as 0, 1x2, 0:1x0:1 or same";
+    p.pad_before[i] = whole("pad", parts[i].substr(0, colon), hint);
+    p.pad_after[i] = whole("pad", parts[i].substr(colon + 1), hint);
   }
 }
 
 void read_window(Keys& keys, Problem& p, Format format) {
   if (p.is_conv()) {
-    p[kW] = read_shape("w", keys.require("w"), p.type(), format);
+    p[kW] = read_shape("w", keys.require("w", "4x3x3x3"), p.type(), format);
     for (int i = 2; i < p[kW].rank; ++i) p.window[i - 2] = p[kW].dims[i];
   }
   check_geometry(p);
@@ -143,7 +146,7 @@ void read_window(Keys& keys, Problem& p, Format format) {
     p.flip = keys.flag("flip");
     p.tf32 = keys.choice("math", {"exact", "tf32"}) == 1;
   } else {
-    read_axes("window", keys.require("window"), axes, p.window.data());
+    read_axes("window", keys.require("window", "2"), axes, p.window.data());
     p.stride = p.window;
     p.ceil = keys.flag("ceil");
     const auto output = keys.take("out");
@@ -250,7 +253,12 @@ std::string clean_line(std::string_view line) {
       text.replace(at, std::string_view(from).size(), to);
     }
   }
-  return std::string(trim(text));
+  // A plan's description has its engine after an arrow, and the log has other lines as well.
+  constexpr std::string_view kLogged = "dnnshim: ";
+  const size_t arrow = text.find(" -> ");
+  const std::string_view problem = trim(std::string_view(text).substr(0, arrow));
+  if (!starts_with(problem, kLogged)) return std::string(problem);
+  return arrow == std::string::npos ? "" : std::string(problem.substr(kLogged.size()));
 }
 
 Problem parse_problem(std::string_view line) {
@@ -270,7 +278,7 @@ Problem parse_problem(std::string_view line) {
   p.pass = passes[keys.choice("pass", names)];
   const Type type = keys.type("type", Type::f32);
   const auto format = static_cast<Format>(keys.choice("layout", {"nchw", "nhwc"}));
-  p[kX] = read_shape("x", keys.require("x"), type, format);
+  p[kX] = read_shape("x", keys.require("x", "1x3x8x8"), type, format);
   p.scaling = {keys.real("alpha", 1), keys.real("beta", 0)};
   if (p.is_conv() || p.is_pool()) read_window(keys, p, format);
   if (p.op == Op::batchnorm) read_batchnorm(keys, p);

@@ -23,7 +23,8 @@ int64_t output_channels(const Problem& p) {
   const int64_t taken = p.op == Op::conv ? grouped : w.dims[0];
   if (taken != channels) {
     reject("x (", shape_text(p.input()), ") has ", channels, " channels, but w (", shape_text(w),
-           ") with groups=", p.groups, " takes ", taken);
+           ") with groups=", p.groups, " takes ", taken,
+           "; extents are N, C, then spatial axes, whatever the layout");
   }
   return p.op == Op::conv ? w.dims[0] : grouped;
 }

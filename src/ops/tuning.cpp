@@ -15,8 +15,7 @@ std::string key_of(const char* contest, const Problem& p) {
 
 void Tuning::use_file(const std::string& path, const Settings& settings) {
   if (file_) file_->save();
-  file_.reset();
-  if (!path.empty()) file_.emplace(path, setup_, settings);
+  file_ = path.empty() ? nullptr : std::make_unique<TuningFile>(path, setup_, settings);
 }
 
 std::string Tuning::find(const char* contest, const Problem& p) {

@@ -1,7 +1,7 @@
 // What timing has decided. The handles on a device share it, and a file can keep it for later runs.
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "ops/tuning_file.h"
 #include "runtime/device.h"
@@ -29,7 +29,7 @@ class Tuning {
  private:
   Winners& winners_;
   std::string setup_;
-  std::optional<TuningFile> file_;
+  std::unique_ptr<TuningFile> file_;
 };
 
 }  // namespace dnnshim::impl

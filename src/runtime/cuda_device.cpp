@@ -36,7 +36,7 @@ std::shared_ptr<CudaDevice> CudaDevice::open(int index) {
   const Driver& driver = Driver::get();
   if (driver.gpu_count == 0) {
     fail(Status::not_initialized, "a GPU was asked for, but ", driver.absence,
-         "; the device 'cpu' needs none");
+         "; the device 'cpu' (DNNSHIM_DEVICE=cpu) needs none, and takes host pointers");
   }
   if (index >= driver.gpu_count) {
     reject("cuda:", index, " was asked for, but the last GPU here is cuda:", driver.gpu_count - 1);

@@ -71,6 +71,7 @@ std::string update_file(const std::string& path, const std::function<bool(std::s
   const std::string& target = resolved.empty() ? path : resolved;
   const std::string turn = target + ".lock";
   const File guard(turn, O_RDWR | O_CREAT | O_NOFOLLOW);
+  if (guard.number() < 0 && errno == ENOENT) return "its folder does not exist";
   if (guard.number() < 0) return failure("opened", turn);
   if (!lock(guard)) return failure("locked", turn);
   std::string text;

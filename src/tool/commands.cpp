@@ -21,12 +21,15 @@ const char* const kUsage = R"(Usage: dnnshim COMMAND ...
                             time problems beside direct cuDNN calls and the memory floor
   tune FILE|LINE            time the ways to run each problem, and keep the winners in the file
                             that DNNSHIM_TUNING_FILE names
+  --version                 the release
 
-A LINE is a problem, and a FILE has one on each line:
+A LINE is a problem, and a FILE has one on each line; a log will do, and - is standard input:
   conv x=8x64x56x56 w=64x64x3x3 pad=1 type=f16 layout=nhwc pass=fwd
+The keys are in docs/problem-lines.md, and an unknown one lists those of its op.
 
 The exit status is 0 on success, 1 if a result is wrong or ops cannot run, and 2 on bad input.
-DNNSHIM_DEVICE, DNNSHIM_CUDNN, DNNSHIM_MAX_VERSION, DNNSHIM_ENGINES and DNNSHIM_LOG apply.)";
+DNNSHIM_DEVICE, DNNSHIM_CUDNN, DNNSHIM_MAX_VERSION, DNNSHIM_ENGINES and DNNSHIM_LOG apply,
+and on the CPU so do DNNSHIM_THREADS, DNNSHIM_ONEDNN and DNNSHIM_AVX2.)";
 
 int dispatch(const std::vector<std::string>& words, const std::string& stand_in) {
   if (words.empty()) reject("no command was given; use doctor, check, run, bench, tune or --help");

@@ -68,6 +68,8 @@ std::string quoted(const std::string& text) {
 }  // namespace
 
 int doctor_program(const std::string& path) {
+  if (system::real_path(path).empty())
+    reject("there is no file ", quote(path), "; give the program's path");
   const Linkage linkage = read_linkage(path);
   const Need need = need_of(linkage);
   if (need.major == 0) {
@@ -104,7 +106,9 @@ int doctor_program(const std::string& path) {
   const std::string root =
       system::real_path(cat(system::own_folders().back(), "/../dnnshim/cudnn-", need.major));
   if (root.empty()) {
-    print_line("This dnnshim was built without the drop-in; turn on DNNSHIM_BUILD_DROP_IN.");
+    print_line(cat("There is no ../dnnshim/cudnn-", need.major,
+                   " beside this program; run it from its ",
+                   "build folder or prefix, built with DNNSHIM_BUILD_DROP_IN."));
     return 1;
   }
   const std::string folders =

@@ -16,6 +16,17 @@ bool ends_with_npy(const std::string& word) {
   return word.size() >= 4 && lower_case(word.substr(word.size() - 4)) == ".npy";
 }
 
+// x and w name both a shape and a file, and the shape comes first.
+bool names_file(const std::string& word, const std::string& line) {
+  if (ends_with_npy(word)) return true;
+  const std::string name = lower_case(word.substr(0, word.find('=')));
+  if (name == "x" || name == "w") return contains(lower_case(line), cat(" ", name, "="));
+  for (int operand = 0; operand < kOperandCount; ++operand) {
+    if (name == name_of(static_cast<Operand>(operand))) return true;
+  }
+  return false;
+}
+
 void bind_file(const Problem& p, const std::string& word, Paths& paths) {
   const size_t equals = word.find('=');
   if (equals == std::string::npos || equals + 1 == word.size()) {
@@ -27,12 +38,13 @@ void bind_file(const Problem& p, const std::string& word, Paths& paths) {
     if (p.has(role.slot)) names.emplace_back(name_of(role.operand));
     if (name != name_of(role.operand)) continue;
     if (role.need == Need::ignored) return;
-    if (!p.has(role.slot)) break;
+    if (!p.has(role.slot)) continue;
     if (!paths[role.slot].empty()) reject(name, " is given two files");
     paths[role.slot] = word.substr(equals + 1);
     return;
   }
-  reject("this problem has no tensor ", quote(name), "; it takes ", join(names, ", "));
+  reject("this problem has no tensor ", quote(name), "; it takes ", join(names, ", "),
+         name == "b" && p.is_conv() ? ", and b once the line has bias=1" : "");
 }
 
 // Per-channel tensors leave out the batch axis, and the spatial ones unless they vary over them.
@@ -85,11 +97,10 @@ int run(Arguments& arguments) {
   const std::vector<std::string>& words = arguments.rest();
   if (words.empty()) reject("run needs a problem line and its files, such as x=x.npy y=y.npy");
   // A line that was not quoted arrives in several words.
-  const bool quoted = contains(words[0], "=");
-  std::string line = words[0];
+  std::string line = clean_line(words[0]);
   std::vector<std::string> bindings;
   for (size_t i = 1; i < words.size(); ++i) {
-    if (quoted || ends_with_npy(words[i])) {
+    if (names_file(words[i], line)) {
       bindings.push_back(words[i]);
     } else {
       line += cat(" ", words[i]);

@@ -13,6 +13,10 @@ int tune(Arguments& arguments) {
   const std::string path = Settings::from_environment().tuning_file;
   if (path.empty()) reject("tune needs a file for its results; name one in DNNSHIM_TUNING_FILE");
   const auto context = arguments.open_context();
+  if (context->backend().cudnn() == nullptr && !context->device().is_gpu()) {
+    print_line("The CPU has nothing to tune, so no file is written.");
+    return 0;
+  }
 
   const auto start = std::chrono::steady_clock::now();
   Progress progress(list.size());

@@ -82,7 +82,17 @@ class Check(Command):
         self.assertIn("dnnshim: batchnorm x=4x3 eps=0 pass=infer -> cpu (", result.stderr)
         self.assertIn("cudnn_classic lost: eps is 0", result.stderr)
 
+    def test_a_log_is_a_list_of_its_problems(self):
+        logged = self.tool("5.1", "check", program="dnnshim-standin", DNNSHIM_LOG="1")
+        (self.folder / "log.txt").write_text(logged.stderr)
+        problems = [line for line in logged.stderr.splitlines() if " -> " in line]
+        self.assertLess(len(problems), len(logged.stderr.splitlines()))
+        self.assertIn(f"\n{len(problems)} passed, 0 failed", self.tool("check", "log.txt").stdout)
+        for line in (problems[0], problems[0].split(": ", 1)[1]):
+            self.assertIn("\n1 passed, 0 failed", self.tool("check", line).stdout)
+
     def test_bad_arguments_and_variables(self):
+        self.assert_refused(self.tool("doctor", "absent"), "no file 'absent'")
         self.assert_refused(self.tool(), "no command")
         self.assert_refused(self.tool("chek"), "'chek'")
         self.assert_refused(self.tool("check", "--fast"), "--fast")
@@ -183,6 +193,7 @@ class Tune(Command):
         os.mkfifo(self.folder / "pipe")
         for path in [".", "pipe", "no/such/folder"]:
             self.assertIn("cannot hold the results", self.tune(path=path).stderr)
+        self.assertIn("folder does not exist", self.tune(path="no/such/folder").stderr)
 
     def test_a_file_that_cannot_be_used_does_not_stop_an_op(self):
         arguments = ["7.6", "check", self.LINE + " tune=1"]
@@ -199,6 +210,11 @@ class Tune(Command):
             results = list(pool.map(self.tune, [f"list{process}" for process in range(6)]))
         self.assertEqual([result.returncode for result in results], [0] * 6)
         self.assertEqual(len({key for _, _, key in self.entries()}), 60)
+
+    def test_says_that_the_cpu_has_nothing_to_tune(self):
+        result = self.tool("tune", self.LINE, DNNSHIM_TUNING_FILE="tuning")
+        self.assertEqual((result.returncode, list(self.folder.iterdir())), (0, []))
+        self.assertIn("nothing to tune", result.stdout)
 
     def test_needs_a_file_for_its_results(self):
         self.assert_refused(self.tool("tune", self.LINE), "DNNSHIM_TUNING_FILE")
@@ -260,6 +276,14 @@ class Run(Command):
             self.assertEqual(y.dtype, dtype)
             np.testing.assert_array_equal(y, self.wanted)
 
+    def test_quotes_make_no_difference(self):
+        shutil.copy(self.folder / "x.npy", self.folder / "in")
+        for line in ([self.LINE], self.LINE.split()):
+            result = self.tool("run", *line, "alpha=2", "x=in", "b=b.npy", "y=out")
+            self.assertEqual(result.returncode, 0, result.stderr)
+            np.testing.assert_array_equal(np.load(self.folder / "out"), 2 * self.wanted)
+            (self.folder / "out").unlink()
+
     def test_beta_reads_the_output_first(self):
         self.assert_refused(self.bias(f"{self.LINE} beta=2"), "y.npy")
         np.save(self.folder / "y.npy", self.x)
@@ -281,6 +305,8 @@ class Run(Command):
         self.assert_refused(self.bias(y="absent/y.npy"), "absent/y.npy")
         self.assert_refused(self.tool("run", self.LINE, "x=x.npy", "y=y.npy"), "b is missing")
         self.assert_refused(self.tool("run", self.LINE, "w=x.npy"), "no tensor 'w'")
+        conv = "conv x=2x3x4 w=1x3x1"
+        self.assert_refused(self.tool("run", conv, "b=b.npy"), "x, w, y", "bias=1")
         self.assertEqual((self.folder / "y.npy").read_text(), "earlier")
         self.assertEqual(list(self.folder.glob("*.tmp")), [])
 
