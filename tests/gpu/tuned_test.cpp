@@ -10,6 +10,7 @@
 #include "engines/cuda/tuned_gpu.h"
 #include "ops/lower/rewrites.h"
 #include "ops/sequence.h"
+#include "runtime/system.h"
 #include "tool/verify.h"
 
 namespace {
@@ -187,6 +188,11 @@ TEST_P(Tuned, ResidentBatchNorm) {
 }
 
 TEST_P(Tuned, ResidentBatchNormStepsAsideWhenItsBlocksDoNotFit) {
+  for (const std::string& library : system::loaded_libraries()) {
+    if (contains(library, "libsanitizer-")) {
+      GTEST_SKIP() << "compute-sanitizer counts the launch that this has refused as an error";
+    }
+  }
   offered_room = kImaginedRoom;
   const char* const rows = GetParam() == std::string("gpu") ? "100000" : "400";
   const std::string ran = check_resident(cat("batchnorm x=", rows, "x4 pass=bwd"));

@@ -54,8 +54,6 @@ class Resident {
   }
 
  private:
-  using Vector = Pack<T, kVectorBytes / sizeof(T)>;
-  using Pair = typename ChannelSums<T, Kernel::kSums>::Pair;
   static constexpr int kSums = Kernel::kSums;
   static constexpr int kTensors = kSums / 2;
   static constexpr int kLanes = kVectorBytes / sizeof(T);
@@ -65,6 +63,8 @@ class Resident {
   static constexpr int kShare = 32 * kSums;
   static constexpr int kRing = ring_steps(kTensors);
   static constexpr int kAhead = kRing - 1;
+  using Vector = Pack<T, kLanes>;
+  using Pair = typename ChannelSums<T, kSums>::Pair;
 
   DNNSHIM_SHARED explicit Resident(const ChannelArgs& a) : a_(a), part_(block_index()) {
     tile_ = a.tiles.peel(part_);
