@@ -52,14 +52,15 @@ class Dims {
   Dims(std::initializer_list<Int> values) { assign(values.begin(), values.end()); }
   template <class T, typename std::enable_if<std::is_integral<T>::value, int>::type = 0>
   Dims(T value) : Dims({Int(value)}) {}
-  template <class Range, class = decltype(Int(*std::begin(std::declval<const Range&>())))>
+  // But for text, so that pad("same") does not compile.
+  template <
+      class Range,
+      class Value = typename std::decay<decltype(*std::begin(std::declval<const Range&>()))>::type,
+      class = decltype(Int(std::declval<Value>())),
+      class = typename std::enable_if<!std::is_same<Value, char>::value>::type>
   Dims(const Range& range) {
     assign(std::begin(range), std::end(range));
   }
-  // Text is a range of integers too, and pad("same") must not compile.
-  template <size_t kLength>
-  Dims(const char (&)[kLength]) = delete;
-  Dims(const std::string&) = delete;
   template <class Iterator, class = decltype(Int(*std::declval<Iterator>()))>
   Dims(Iterator first, Iterator last) {
     assign(first, last);
