@@ -262,6 +262,9 @@ TEST(TuningFile, TurnsTuningOnAndSparesTheNextHandleTheTiming) {
   const auto runs_with = [&](const std::string& file) {
     const Handle handle = cudnn.handle();
     handle.set_tuning_file(file);
+    int64_t tunes = -1;
+    check(dnnshimGetSetting(handle, DNNSHIM_SETTING_TUNE, &tunes));
+    EXPECT_EQ(tunes, file.empty() ? 0 : 1);
     const long before = cudnn.calls("cudnnConvolutionForward");
     NeedsWorkspace call;
     handle.run(call.op);

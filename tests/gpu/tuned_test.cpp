@@ -270,6 +270,9 @@ TEST_P(Tuned, SpaceToDepthOnThePlainAndTheTunedKernels) {
     for (Program::Entry entry : program.entries()) {
       Problem& part = entry.call.problem;
       tidy(part);
+      if (part.is_conv()) {
+        EXPECT_EQ(part.stride, (Axes{1, 1, 1}));
+      }
       sequence->add(entry, entry.moves_data && done % 2 == 0
                                ? tuned::candidates(part, *gpu_).at(0).build()
                                : backend.own().candidates(part, nullptr).back().build());
@@ -308,9 +311,11 @@ TEST_P(Tuned, MaxPoolingAgreesWithThePlainKernelsOnTiesNanAndInfinity) {
 }
 
 TEST_P(Tuned, VarianceKeepsItsDigitsBesideALargeMeanOrAnOutlier) {
-  for (const char* layout : {"nchw", "nhwc"}) {
+  // Three channels straddle the vectors, and four suit the resident kernel.
+  for (const char* tensor :
+       {"x=8x3x40x41", "x=8x3x40x41 layout=nhwc", "x=8x4x40x41", "x=8x4x40x41 layout=nhwc"}) {
     for (const double first : {1e4, -3e6}) {
-      const Problem p = parse_problem(cat("batchnorm x=8x4x40x41 pass=train layout=", layout));
+      const Problem p = parse_problem(cat("batchnorm pass=train ", tensor));
       Inputs inputs = make_inputs(p, Values::real);
       for (double& value : inputs[kX].values) value = static_cast<float>(1e4 + value);
       inputs[kX].values[0] = first;
