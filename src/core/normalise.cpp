@@ -64,7 +64,6 @@ Problem denormalise(Problem p) {
     p.pass = Pass::fwd;
   }
   p.set_scalars(example_of(p));
-  p.momentum = Problem().momentum;  // it has one class, and only a training line may name it
   return p;
 }
 

@@ -13,10 +13,12 @@ Scalars class_of(const Scalars& s) {
 
 Scalars example_of(const Scalars& scalars) {
   Scalars s = scalars;
-  for (double* value : {&s.scaling.alpha, &s.scaling.beta, &s.param_scaling.alpha,
-                        &s.param_scaling.beta, &s.eps, &s.momentum}) {
+  for (double* value :
+       {&s.scaling.alpha, &s.scaling.beta, &s.param_scaling.alpha, &s.param_scaling.beta, &s.eps}) {
     if (is_any(*value)) *value = 0.5;
   }
+  // The default, since only a training line may name another.
+  if (is_any(s.momentum)) s.momentum = Scalars().momentum;
   return s;
 }
 
