@@ -6,7 +6,8 @@ target_link_libraries(dnnshim-standin PRIVATE dnnshim_tool_parts)
 add_dependencies(dnnshim-standin standins)
 
 dnnshim_add_test(tool_test
-  compare_test.cpp fuzz_readers.cpp problems_test.cpp readers_test.cpp selection_test.cpp)
+  compare_test.cpp fuzz_readers.cpp plans_test.cpp problems_test.cpp readers_test.cpp
+  selection_test.cpp)
 target_link_libraries(tool_test PRIVATE dnnshim_tool_parts test_support)
 target_compile_definitions(tool_test PRIVATE
   CASES_DIR="${cases}" STANDIN_DIR="${PROJECT_BINARY_DIR}/standin")
@@ -16,7 +17,7 @@ dnnshim_sanitize(tool_test)
 # 7.6 and 9.2 reach every engine.
 if(DNNSHIM_SANITIZE)
   set_tests_properties(tool_test PROPERTIES ENVIRONMENT
-    "GTEST_FILTER=-Selection.Tuning*:Everywhere.*/2:Everywhere.*/3:Everywhere.*/5:*Verify*/4:OnTheGraphApi.*/2")
+    "GTEST_FILTER=-Plans.*:Selection.Tuning*:*/5_1:*/6_0:*/10_0:Everywhere.*/8_9:*Verify*/7_6")
 endif()
 
 dnnshim_add_python_test(command_test numpy "${PROJECT_BINARY_DIR}" "${cases}")

@@ -34,6 +34,10 @@ bool only_on_cudnn(const Verdict& verdict) {
   return starts_with(verdict.engine, "cudnn_classic") && !contains(verdict.engine, "cpu");
 }
 
+std::string version_name(const testing::TestParamInfo<std::string>& info) {
+  return join(split(info.param, '.'), "_");
+}
+
 class Everywhere : public testing::TestWithParam<std::string> {
  protected:
   bool on_stand_in() const { return GetParam() != "cpu"; }
@@ -106,7 +110,8 @@ TEST_P(Everywhere, OnePlanServesAllScalarsOfAClass) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Everywhere,
-                         testing::Values("cpu", "4.0", "5.1", "6.0", "7.6", "8.9", "9.2"));
+                         testing::Values("cpu", "4.0", "5.1", "6.0", "7.6", "8.9", "9.2"),
+                         version_name);
 
 class OnTheGraphApi : public testing::TestWithParam<std::string> {};
 
@@ -133,7 +138,7 @@ TEST_P(OnTheGraphApi, TunedRandomProblemsAreRight) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, OnTheGraphApi, testing::Values("8.9", "9.2", "10.0"));
+INSTANTIATE_TEST_SUITE_P(, OnTheGraphApi, testing::Values("8.9", "9.2", "10.0"), version_name);
 
 // With the stand-in's own limit turned down too, and no engine to fall back on, only pieces that
 // really are small enough can run.
