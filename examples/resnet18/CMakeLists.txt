@@ -1,9 +1,21 @@
-dnnshim_add_example(dnnshim-resnet18
-  file.cpp image.cpp json.cpp labels.cpp main.cpp network.cpp preprocess.cpp safetensors.cpp)
-
-# Without these libraries it reads PPM images only. A compiler with a system root of its own cannot
-# use the ones that CMake finds on the host, so each is tried.
+# A compiler with a system root of its own cannot use the libraries that CMake finds on the host, so
+# each is tried.
 include(CheckCXXSourceCompiles)
+find_package(nlohmann_json 3.6 QUIET)
+if(nlohmann_json_FOUND)
+  set(CMAKE_REQUIRED_LIBRARIES nlohmann_json::nlohmann_json)
+  check_cxx_source_compiles("#include <nlohmann/json.hpp>\nint main() {}" DNNSHIM_JSON_WORKS)
+endif()
+if(NOT DNNSHIM_JSON_WORKS)
+  message(STATUS "dnnshim: nlohmann-json was not found, so the ResNet-18 example is left out")
+  return()
+endif()
+
+dnnshim_add_example(dnnshim-resnet18
+  file.cpp image.cpp labels.cpp main.cpp network.cpp preprocess.cpp safetensors.cpp)
+target_link_libraries(dnnshim-resnet18 PRIVATE nlohmann_json::nlohmann_json)
+
+# Without these libraries it reads PPM images only.
 function(read_images_with package source header call)
   find_package(${package} QUIET)
   if(NOT ${package}_FOUND)

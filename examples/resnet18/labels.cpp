@@ -1,6 +1,5 @@
 #include "labels.h"
 
-#include <map>
 #include <sstream>
 
 #include "json.h"
@@ -12,22 +11,18 @@ constexpr size_t kMostMib = 4;
 constexpr const char* kSpace = " \t\r\n";
 
 std::vector<std::string> from_json(const Json& document, const File& file) {
-  const Json* const named = document.find("id2label");
-  const Json& list = named != nullptr ? *named : document;
-  std::map<std::string, const Json*> by_number;
-  for (size_t i = 0; i < list.items.size(); ++i) {
-    const Json& item = list.items[i];
-    by_number[item.key.empty() ? std::to_string(i) : item.key] = &item;
-  }
-  std::vector<std::string> labels(list.items.size());
+  const Json& list = document.contains("id2label") ? document["id2label"] : document;
+  std::vector<std::string> labels(list.size());
   for (size_t i = 0; i < labels.size(); ++i) {
-    const Json* const item = by_number[std::to_string(i)];
-    if (item == nullptr) {
-      file.fail("has no name for class " + std::to_string(i) + "; use a config.json that has " +
+    const std::string number = std::to_string(i);
+    const Json* item = list.is_array() ? &list[i] : list.contains(number) ? &list[number] : nullptr;
+    // Some lists pair each name with its WordNet id.
+    if (item != nullptr && item->is_array() && !item->empty()) item = &item->back();
+    if (item == nullptr || item->is_structured()) {
+      file.fail("has no name for class " + number + "; use a config.json that has " +
                 "id2label, or a text file with one name on each line");
     }
-    // Some lists pair each name with its WordNet id.
-    labels[i] = item->items.empty() ? item->text : item->items.back().text;
+    labels[i] = item->is_string() ? item->get<std::string>() : item->dump();
   }
   return labels;
 }

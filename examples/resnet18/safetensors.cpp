@@ -42,24 +42,21 @@ Safetensors::Safetensors(const std::string& path) : file_(path) {
 }
 
 const Json& Safetensors::field(const std::string& name, const char* key) const {
-  const Json* const entry = header_.find(name);
-  if (entry == nullptr) {
+  if (!has(name)) {
     file_.fail("has no tensor " + name + "; it must be a ResNet-18 with timm's names");
   }
-  const Json* const found = entry->find(key);
-  if (found == nullptr) file_.fail("has no " + std::string(key) + " for " + name);
-  return *found;
+  if (!header_[name].contains(key)) file_.fail("has no " + std::string(key) + " for " + name);
+  return header_[name][key];
 }
 
 std::vector<int64_t> Safetensors::numbers(const std::string& name, const char* key) const {
   std::vector<int64_t> values;
-  for (const Json& item : field(name, key).items) {
-    const std::string& digits = item.text;
-    if (digits.empty() || digits.size() > 18 || values.size() == DNNSHIM_DIM_MAX ||
-        digits.find_first_not_of("0123456789") != std::string::npos) {
+  for (const Json& item : field(name, key)) {
+    if (!item.is_number_unsigned() || item.get<uint64_t>() > INT64_MAX ||
+        values.size() == DNNSHIM_DIM_MAX) {
       file_.fail("has a damaged " + std::string(key) + " for " + name);
     }
-    values.push_back(std::stoll(digits));
+    values.push_back(item.get<int64_t>());
   }
   return values;
 }
@@ -74,7 +71,8 @@ dnnshim::Array<float> Safetensors::load(const dnnshim::Handle& handle, const std
     file_.fail("has " + name + " of shape " + text_of(shape_of(name)) + ", where ResNet-18 has " +
                text_of(shape));
   }
-  const std::string& dtype = field(name, "dtype").text;
+  const Json& named = field(name, "dtype");
+  const std::string dtype = named.is_string() ? named.get<std::string>() : named.type_name();
   const Stored* const stored = std::find_if(std::begin(kTypes), std::end(kTypes),
                                             [&](const Stored& type) { return dtype == type.name; });
   if (stored == std::end(kTypes)) {

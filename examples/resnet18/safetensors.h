@@ -11,7 +11,7 @@ class Safetensors {
   explicit Safetensors(const std::string& path);
 
   const File& file() const { return file_; }
-  bool has(const std::string& name) const { return header_.find(name) != nullptr; }
+  bool has(const std::string& name) const { return header_.contains(name); }
   dnnshim::Dims shape_of(const std::string& name) const;
   // As float32 on the device, whichever floating type is stored. It must have this shape.
   dnnshim::Array<float> load(const dnnshim::Handle& handle, const std::string& name,

@@ -24,4 +24,9 @@ add_example_test(wrappers dnnshim-wrappers prints "${CMAKE_CURRENT_SOURCE_DIR}/w
 add_example_test(digits dnnshim-digits reaches 97)
 
 dnnshim_add_python_test(nd4j_command_test numpy $<TARGET_FILE:dnnshim-nd4j>)
-dnnshim_add_python_test(resnet18_test torch $<TARGET_FILE:dnnshim-resnet18>)
+if(TARGET dnnshim-resnet18)
+  dnnshim_add_python_test(resnet18_test torch $<TARGET_FILE:dnnshim-resnet18>)
+else()
+  add_test(NAME resnet18_test COMMAND sh -c "echo nlohmann-json is not installed; exit 77")
+  set_tests_properties(resnet18_test PROPERTIES SKIP_RETURN_CODE 77)
+endif()

@@ -174,7 +174,7 @@ class ResNet18(ProgramTest):
             ("weights", b"PK\3\4 a zip file", ["not a safetensors file"]),
             ("weights", struct.pack("<Q", 1 << 63) + b"{}", ["header of 9223372036854775808"]),
             ("weights", struct.pack("<Q", 2) + b"{}", ["no tensor conv1.weight"]),
-            ("weights", struct.pack("<Q", 105) + b'{"a":' + b"[" * 100, ["damaged JSON", "deep"]),
+            ("weights", struct.pack("<Q", 10**6 + 5) + b'{"a":' + b"[" * 10**6, ["damaged JSON"]),
             ("weights", self.stored[:30000], ["cut off"]),
             ("weights", changed("conv1.weight", shape=[64, 3, 3, 3]), ["64x3x3x3", "64x3x7x7"]),
             ("weights", changed("conv1.weight", dtype="I8"), ["conv1.weight", "I8", "F32"]),
