@@ -139,8 +139,11 @@ function(dnnshim_embed_kernels embedder)
   foreach(source IN LISTS arg_TUNED arg_PLAIN)
     get_filename_component(name "${source}" NAME_WE)
     get_filename_component(folder "${source}" DIRECTORY)
-    file(GLOB headers engines/plain/*.h "${folder}/*.cuh" "${folder}/*_args.h" "${folder}/divisor.h"
-                      core/element.h core/slot.h)
+    file(GLOB headers CONFIGURE_DEPENDS
+         "${folder}/*.cuh" "${folder}/*_args.h" "${folder}/*_kernels.h" "${folder}/divisor.h"
+         "${folder}/kernel_list.h" "${folder}/loops.h" engines/plain/kernel_args.h
+         engines/plain/batchnorm_kernels.h engines/plain/pointwise_kernels.h
+         core/element.h core/slot.h)
     set(dialect -std=c++11)
     set(architectures ${dnnshim_architectures})
     if(source IN_LIST arg_TUNED)

@@ -58,7 +58,7 @@ def parameters(row: Row) -> list[tuple[str, str]]:
 
 
 @cache
-def plain_type(declared: str) -> str:
+def erased_type(declared: str) -> str:
     """The type with enums as int and handles as void*."""
     kinds = {"cudaStream_t": "void*", "cudaGraph_t": "void*", "libraryPropertyType": "int"}
     for row in table("structs.tsv"):

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from tables import FOREVER, Row, parameters, plain_type, possible_range, table, version_range
+from tables import FOREVER, Row, parameters, erased_type, possible_range, table, version_range
 from tables.headers import GRAPH_TYPE, NOTICE, RELEASES, rows_of
 
 # Written by hand in src/dropin, for the newest signature.
@@ -40,12 +40,12 @@ FUNCTIONS = table("functions.tsv")
 def base_name(row: Row) -> str:
     """Without the prefix, or the suffix that marks an older form of one of our functions."""
     name = row["name"].removeprefix("cudnn")
-    plain = re.sub("_v[2-5]$", "", name)
-    return plain if OURS.fullmatch(plain) or TRANSLATED.fullmatch(plain) else name
+    base = re.sub("_v[2-5]$", "", name)
+    return base if OURS.fullmatch(base) or TRANSLATED.fullmatch(base) else name
 
 
-def plain_signature(row: Row) -> list[str]:
-    return [plain_type(declared).replace("const ", "") for declared, _ in parameters(row)]
+def erased_signature(row: Row) -> list[str]:
+    return [erased_type(declared).replace("const ", "") for declared, _ in parameters(row)]
 
 
 def newest(name: str) -> Row:
@@ -76,7 +76,7 @@ class Route:
             possible_range(other)
             for other in FUNCTIONS
             if other["name"] == self.row["name"]
-            and plain_signature(other) == plain_signature(self.row)
+            and erased_signature(other) == erased_signature(self.row)
         ]
         return min(ranges)[0], max(ranges)[1]
 
@@ -107,8 +107,8 @@ class Route:
 
 
 def prototype(name: str, row: Row) -> str:
-    declared = [f"{plain_type(t)} {n}" for t, n in parameters(row)]
-    return f"{plain_type(row['returns'])} {name}({', '.join(declared) or 'void'})"
+    declared = [f"{erased_type(t)} {n}" for t, n in parameters(row)]
+    return f"{erased_type(row['returns'])} {name}({', '.join(declared) or 'void'})"
 
 
 def entry_points_h() -> str:
@@ -183,8 +183,8 @@ using namespace dnnshim::dropin;
 def erased(declared: str, name: str) -> str:
     if declared == "cudnnCallback_t":
         return f"(void*)(uintptr_t){name}"  # C has no direct way from code to data pointers
-    plain = plain_type(declared)
-    return name if plain == declared.replace(" *", "*") else f"({plain}){name}"
+    cast = erased_type(declared)
+    return name if cast == declared.replace(" *", "*") else f"({cast}){name}"
 
 
 def forwarded(row: Row, target: Row) -> str:

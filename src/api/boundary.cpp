@@ -5,7 +5,7 @@
 namespace dnnshim::impl {
 namespace {
 
-// Plain characters, so that it has no destructor to outlive.
+// A char array, so that it has no destructor to outlive.
 thread_local char last_sentence[2048];
 
 }  // namespace

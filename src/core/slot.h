@@ -9,15 +9,14 @@ namespace impl {
 constexpr int kMaxSpatial = 3;
 constexpr int kMaxRank = 2 + kMaxSpatial;
 
-// Where a Problem keeps each tensor. A gradient takes the slot of the tensor that it belongs to,
-// so the three passes of a convolution differ only in which slot they write. kDx is for the
-// passes that read x and write its gradient too.
+// Where a Problem keeps each tensor; its Role says what it is. A gradient takes the slot of the
+// tensor that it belongs to, so the three passes of a convolution differ only in which slot they
+// write. kDx is for the passes that read x and write its gradient too.
 enum Slot {
   kX,
   kW,
   kY,
   kDx,
-  // The rest hold one value per channel, as 1 x C x 1...
   kBias,
   kScale,
   kShift,

@@ -12,8 +12,8 @@ namespace {
 class PlainLocale {
  public:
   PlainLocale() {
-    static const auto plain = newlocale(LC_ALL_MASK, "C", nullptr);
-    previous_ = uselocale(plain);
+    static const auto c_locale = newlocale(LC_ALL_MASK, "C", nullptr);
+    previous_ = uselocale(c_locale);
   }
   ~PlainLocale() { uselocale(previous_); }
   PlainLocale(const PlainLocale&) = delete;

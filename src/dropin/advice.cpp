@@ -24,8 +24,9 @@ Memo& memo() {
   return *all;
 }
 
-// A hash of the problem without its policy, scaling, epilogue, math and alignment, which a query
-// does not know or which callers change after it. Shapes that collide only share their wishes.
+// A hash of the cache key without policy, scaling, bias, activation, math mode and alignment: a
+// query is not told those, or the caller sets them later. Shapes that collide only share their
+// wishes.
 size_t key_of(Problem p) {
   p.policy = {};
   p.scaling = {};
@@ -53,10 +54,11 @@ bool allows_tf32(dnnshimMathType_t math) {
 
 ConvCall::ConvCall(const Shapes& s, const void* x, const void* w, const void* y)
     : WrappedOp(DNNSHIM_OP_CONV, static_cast<dnnshimPass_t>(s.pass)) {
-  const dnnshimTensor_t& input = set(s.pass == Pass::dx ? DNNSHIM_DX : DNNSHIM_X, plain(s.x), x);
+  const dnnshimTensor_t& input =
+      set(s.pass == Pass::dx ? DNNSHIM_DX : DNNSHIM_X, computable(s.x), x);
   const dnnshimTensor_t& filter =
-      set(s.pass == Pass::dw ? DNNSHIM_DW : DNNSHIM_W, plain<Filter>(s.w), w);
-  if (set(y_operand(), plain(s.y), y).type != input.type || filter.type != input.type) {
+      set(s.pass == Pass::dw ? DNNSHIM_DW : DNNSHIM_W, computable<Filter>(s.w), w);
+  if (set(y_operand(), computable(s.y), y).type != input.type || filter.type != input.type) {
     if (!on_cpu()) throw PassOn();
     refuse("x, w and y have different types; give them one");
   }

@@ -15,7 +15,7 @@ class SpareStatistic {
  public:
   SpareStatistic(Context& context, void* descriptor)
       : scope_(context.device()),
-        loan_(context.borrow(span_bytes(tensor_of(plain(descriptor), "the statistics")))) {}
+        loan_(context.borrow(span_bytes(tensor_of(computable(descriptor), "the statistics")))) {}
   void* data() const { return Workspace(loan_).data; }
 
  private:
@@ -26,8 +26,8 @@ class SpareStatistic {
 void blend(Context& context, void* descriptor, const void* from, void* to, Scaling scaling,
            Function function) {
   WrappedOp call(DNNSHIM_OP_COPY, DNNSHIM_PASS_FORWARD);
-  call.set(DNNSHIM_X, plain(descriptor), from);
-  call.set(DNNSHIM_Y, plain(descriptor), to);
+  call.set(DNNSHIM_X, computable(descriptor), from);
+  call.set(DNNSHIM_Y, computable(descriptor), to);
   Request request = call.request(context.policy);
   request.problem.scaling = scaling;
   request.problem.function = function;
@@ -40,7 +40,7 @@ void no_workspace(void* handle, int operations, void* x, size_t* bytes) {
   need(bytes, "sizeInBytes") = 0;
   handle_of(handle);
   if (operations != 0) throw PassOn();
-  plain(x);
+  computable(x);
 }
 
 }  // namespace
@@ -72,8 +72,8 @@ int ours_BatchNormalizationForwardInference(void* handle, int mode, const void* 
       epsilon = 0;
     }
     check(dnnshimBatchNormalizationForwardInference(
-        lease, static_cast<dnnshimBatchNormMode_t>(mode), alpha, beta, plain(xDesc), x,
-        plain(yDesc), y, plain(bnScaleBiasMeanVarDesc), bnScale, bnBias, estimatedMean,
+        lease, static_cast<dnnshimBatchNormMode_t>(mode), alpha, beta, computable(xDesc), x,
+        computable(yDesc), y, computable(bnScaleBiasMeanVarDesc), bnScale, bnBias, estimatedMean,
         estimatedVariance, epsilon));
   });
 }
@@ -95,8 +95,8 @@ int ours_BatchNormalizationForwardTraining(void* handle, int mode, const void* a
                              ? spare.emplace(lease.context(), params).data()
                              : resultSaveInvVariance;
     check(dnnshimBatchNormalizationForwardTraining(
-        lease, static_cast<dnnshimBatchNormMode_t>(mode), alpha, beta, plain(xDesc), x,
-        plain(yDesc), y, plain(params), bnScale, bnBias, factor, resultRunningMean,
+        lease, static_cast<dnnshimBatchNormMode_t>(mode), alpha, beta, computable(xDesc), x,
+        computable(yDesc), y, computable(params), bnScale, bnBias, factor, resultRunningMean,
         inverse ? nullptr : resultRunningVariance, epsilon, resultSaveMean, invstd));
     if (inverse)
       blend(lease.context(), params, invstd, resultRunningVariance, {factor, 1 - factor},
@@ -114,9 +114,9 @@ int ours_BatchNormalizationBackward(void* handle, int mode, const void* alphaDat
   return entry(__func__, [&] {
     check(dnnshimBatchNormalizationBackward(
         Lease(handle), static_cast<dnnshimBatchNormMode_t>(mode), alphaDataDiff, betaDataDiff,
-        alphaParamDiff, betaParamDiff, plain(xDesc), x, plain(dyDesc), dy, plain(dxDesc), dx,
-        plain(dBnScaleBiasDesc), bnScale, dBnScaleResult, dBnBiasResult, epsilon, savedMean,
-        savedInvVariance));
+        alphaParamDiff, betaParamDiff, computable(xDesc), x, computable(dyDesc), dy,
+        computable(dxDesc), dx, computable(dBnScaleBiasDesc), bnScale, dBnScaleResult,
+        dBnBiasResult, epsilon, savedMean, savedInvVariance));
   });
 }
 

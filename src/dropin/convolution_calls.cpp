@@ -54,7 +54,7 @@ int ours_ConvolutionBiasActivationForward(void* handle, const void* alpha1, void
                                           void* yDesc, void* y) {
   return entry(__func__, [&] {
     ConvCall call({Pass::fwd, xDesc, wDesc, yDesc, convDesc}, x, w, y);
-    call.set(DNNSHIM_B, plain(biasDesc), bias);
+    call.set(DNNSHIM_B, computable(biasDesc), bias);
     call.scale(DNNSHIM_Y, alpha1, alpha2);
     const int mode = as<Activation>(activationDesc).mode;
     if (mode != dnn::ACTIVATION_RELU && mode != dnn::ACTIVATION_IDENTITY) throw PassOn();
@@ -65,8 +65,8 @@ int ours_ConvolutionBiasActivationForward(void* handle, const void* alpha1, void
       // Checked first, so that a refusal leaves y as it was.
       lease.context().prepare_to_run(request.problem)->check_addresses(request.data, true);
       const Type type = request.problem.type();
-      check(dnnshimTransformTensor(lease, Scalar(1, type).get(), plain(zDesc), z,
-                                   Scalar(0, type).get(), plain(yDesc), y));
+      check(dnnshimTransformTensor(lease, Scalar(1, type).get(), computable(zDesc), z,
+                                   Scalar(0, type).get(), computable(yDesc), y));
     }
     lease.context().run(request, {workSpace, workSpaceSizeInBytes});
   });
@@ -75,14 +75,14 @@ int ours_ConvolutionBiasActivationForward(void* handle, const void* alpha1, void
 int ours_ConvolutionBackwardBias(void* handle, const void* alpha, void* dyDesc, const void* dy,
                                  const void* beta, void* dbDesc, void* db) {
   return entry(__func__, [&] {
-    check(dnnshimConvolutionBackwardBias(Lease(handle), alpha, plain(dyDesc), dy, beta,
-                                         plain(dbDesc), db));
+    check(dnnshimConvolutionBackwardBias(Lease(handle), alpha, computable(dyDesc), dy, beta,
+                                         computable(dbDesc), db));
   });
 }
 
 int ours_AddTensor(void* handle, const void* alpha, void* aDesc, const void* A, const void* beta,
                    void* cDesc, void* C) {
   return entry(__func__, [&] {
-    check(dnnshimAddTensor(Lease(handle), alpha, plain(aDesc), A, beta, plain(cDesc), C));
+    check(dnnshimAddTensor(Lease(handle), alpha, computable(aDesc), A, beta, computable(cDesc), C));
   });
 }

@@ -77,7 +77,7 @@ inline bool is_floating(int type) {
 
 // A tensor or filter descriptor for an op. Passes the call on if ops cannot take it.
 template <class Descriptor = Tensor>
-Descriptor* plain(void* descriptor) {
+Descriptor* computable(void* descriptor) {
   Descriptor& own = as<Descriptor>(descriptor);
   if (own.vectorised || !is_floating(own.tensor.type)) throw PassOn();
   return &own;

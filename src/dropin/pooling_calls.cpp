@@ -113,8 +113,8 @@ int ours_GetPoolingNdForwardOutputDim(void* poolingDesc, void* inputTensorDesc, 
 int ours_PoolingForward(void* handle, void* poolingDesc, const void* alpha, void* xDesc,
                         const void* x, const void* beta, void* yDesc, void* y) {
   return entry(__func__, [&] {
-    PoolingOp call(&as<Pooling>(poolingDesc), plain(xDesc), x);
-    call.set(DNNSHIM_Y, plain(yDesc), y);
+    PoolingOp call(&as<Pooling>(poolingDesc), computable(xDesc), x);
+    call.set(DNNSHIM_Y, computable(yDesc), y);
     call.scale(DNNSHIM_Y, alpha, beta);
     call.run(Lease(handle));
   });
@@ -124,10 +124,10 @@ int ours_PoolingBackward(void* handle, void* poolingDesc, const void* alpha, voi
                          const void* /*y*/, void* dyDesc, const void* dy, void* xDesc,
                          const void* x, const void* beta, void* dxDesc, void* dx) {
   return entry(__func__, [&] {
-    PoolingOp call(&as<Pooling>(poolingDesc), plain(xDesc != nullptr ? xDesc : dxDesc), x);
+    PoolingOp call(&as<Pooling>(poolingDesc), computable(xDesc != nullptr ? xDesc : dxDesc), x);
     call.op.pass = DNNSHIM_PASS_DX;
-    call.set(DNNSHIM_DY, plain(dyDesc), dy);
-    call.set(DNNSHIM_DX, plain(dxDesc), dx);
+    call.set(DNNSHIM_DY, computable(dyDesc), dy);
+    call.set(DNNSHIM_DX, computable(dxDesc), dx);
     call.scale(DNNSHIM_DX, alpha, beta);
     call.run(Lease(handle));
   });

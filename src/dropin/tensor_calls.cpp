@@ -130,7 +130,8 @@ int ours_GetTensorNdDescriptor(void* tensorDesc, int nbDimsRequested, int* dataT
 }
 
 int ours_GetTensorSizeInBytes(void* tensorDesc, size_t* size) {
-  return entry(__func__, [&] { need(size, "size") = size_in_bytes(plain(tensorDesc)->tensor); });
+  return entry(__func__,
+               [&] { need(size, "size") = size_in_bytes(computable(tensorDesc)->tensor); });
 }
 
 int ours_CreateFilterDescriptor(void** filterDesc) {
@@ -172,5 +173,5 @@ int ours_GetFilterNdDescriptor(void* filterDesc, int nbDimsRequested, int* dataT
 
 int ours_GetFilterSizeInBytes(void* filterDesc, size_t* size) {
   return entry(__func__,
-               [&] { need(size, "size") = size_in_bytes(plain<Filter>(filterDesc)->tensor); });
+               [&] { need(size, "size") = size_in_bytes(computable<Filter>(filterDesc)->tensor); });
 }

@@ -18,7 +18,7 @@ namespace {
 
 // cuDNN takes less than its documents say, and less on some GPUs than on others. When it refuses,
 // we ask again for less.
-enum class Caution { none, plain_call, plain_data, plain_geometry };
+enum class Caution { none, unfused, float_channels_first, dense_unpadded };
 
 struct Attempt {
   const Route& route;
@@ -30,13 +30,13 @@ struct Attempt {
     Capabilities caps = route.engine->capabilities(p);
     route.restrict(caps);
     caps.max_elements = std::min(caps.max_elements, max_elements);
-    if (caution >= Caution::plain_call) {
+    if (caution >= Caution::unfused) {
       caps.epilogue = caps.unequal_padding = caps.channel_slices = false;
       caps.scaling = route.engine->kind() != EngineKind::cudnn_graph;
       caps.alignment = kFullAlignment;
     }
-    if (caution >= Caution::plain_data) caps.channels_last = caps.f16 = caps.bf16 = false;
-    if (caution >= Caution::plain_geometry) caps.groups = caps.dilation = caps.padding = false;
+    if (caution >= Caution::float_channels_first) caps.channels_last = caps.f16 = caps.bf16 = false;
+    if (caution >= Caution::dense_unpadded) caps.groups = caps.dilation = caps.padding = false;
     return caps;
   }
 };
@@ -73,8 +73,8 @@ class Planner {
     const bool is_graph = engine.kind() == EngineKind::cudnn_graph;
     const Caution most = &engine == &backend_.own() || p.moves_data() ? Caution::none
                          : is_graph && (has_classic() || route.detour != Detour::none)
-                             ? Caution::plain_call
-                             : Caution::plain_geometry;
+                             ? Caution::unfused
+                             : Caution::dense_unpadded;
     int64_t largest = 0;
     for (const Layout& tensor : p.tensors) largest = std::max(largest, tensor.count());
     largest = std::min(largest, size_limit(engine.capabilities(p), p.type()));

@@ -92,7 +92,7 @@ CudaDevice::CudaDevice(void* context, int index)
   driver_.check(driver_.pointer_attribute(&witness_id_, kBufferId, witness_), "opening the GPU");
   lender_ = MemoryPool::create(driver_, info_, index);
   if (lender_ == nullptr) lender_ = std::make_unique<BlockCache>(*this);
-  // Graphs have their own, or what they hold would count against what plain calls may keep.
+  // Graphs have their own, or what they hold would count against what uncaptured calls may keep.
   std::unique_ptr<Lender> for_graphs = MemoryPool::create(driver_, info_, index);
   graphs_have_pool_ = for_graphs != nullptr;
   if (!graphs_have_pool_) for_graphs = std::make_unique<BlockCache>(*this);
@@ -160,27 +160,27 @@ int CudaDevice::built_for(void* kernel) const {
   return driver_.function_attribute(&architecture, kPtxVersion, kernel) == 0 ? architecture : 0;
 }
 
-bool CudaDevice::can_start_early(void* kernel) const {
+bool CudaDevice::allows_dependent_launch(void* kernel) const {
   constexpr int kFirstToCaptureIt = 12030;
   return driver_.version >= kFirstToCaptureIt && driver_.launch_with != nullptr &&
          built_for(kernel) >= 90;
 }
 
-void CudaDevice::allow_together(void* kernel) const {
+void CudaDevice::allow_cooperative_launch(void* kernel) const {
   constexpr int kMostDynamicShared = 8;
   if (built_for(kernel) < 80 ||
-      driver_.function_limit(kernel, kMostDynamicShared, info_.shared_bytes_together) != 0) {
+      driver_.function_limit(kernel, kMostDynamicShared, info_.cooperative_shared_bytes) != 0) {
     refuse("this kernel needs a build for sm_80 or later, and all of a block's shared memory");
   }
 }
 
-bool CudaDevice::launch_together(const Launch& launch, const void* argument, Stream stream) {
+bool CudaDevice::launch_cooperative(const Launch& launch, const void* argument, Stream stream) {
   constexpr int kTooLarge = 720;
   void* arguments[] = {const_cast<void*>(argument)};
   const int result =
-      driver_.launch_together(launch.kernel, static_cast<unsigned>(launch.blocks), 1, 1,
-                              static_cast<unsigned>(launch.threads), 1, 1,
-                              static_cast<unsigned>(launch.shared_bytes), stream, arguments);
+      driver_.launch_cooperative(launch.kernel, static_cast<unsigned>(launch.blocks), 1, 1,
+                                 static_cast<unsigned>(launch.threads), 1, 1,
+                                 static_cast<unsigned>(launch.shared_bytes), stream, arguments);
   if (result != kTooLarge) driver_.check(result, "launching a kernel");
   return result == 0;
 }
@@ -190,7 +190,7 @@ void CudaDevice::launch(const Launch& launch, const void* argument, Stream strea
   const auto blocks = static_cast<unsigned>(launch.blocks);
   const auto threads = static_cast<unsigned>(launch.threads);
   const auto shared = static_cast<unsigned>(launch.shared_bytes);
-  if (!launch.starts_early) {
+  if (!launch.programmatic_dependent) {
     return driver_.check(driver_.launch(launch.kernel, blocks, 1, 1, threads, 1, 1, shared, stream,
                                         arguments, nullptr),
                          "launching a kernel");

@@ -13,8 +13,8 @@ struct Launch {
   int64_t blocks = 0;
   int threads = 0;
   int shared_bytes = 0;
-  bool starts_early = false;
-  bool together = false;  // its blocks wait for each other
+  bool programmatic_dependent = false;  // may start while the kernel before it ends
+  bool cooperative = false;             // its blocks wait for each other
 };
 
 // One CUDA context. The object stays for good, so that its kernels load once, and so that nothing
@@ -30,13 +30,13 @@ class CudaDevice : public Device {
   void load(const void* image);
   // A kernel of an embedded fat binary. Refuses if the driver cannot load it on this GPU.
   void* kernel(const void* image, const char* name);
-  // Whether a kernel that waits for the one before it, where its architecture can, may start early.
-  bool can_start_early(void* kernel) const;
+  // Whether the driver and the kernel's build have programmatic dependent launch.
+  bool allows_dependent_launch(void* kernel) const;
   void launch(const Launch& launch, const void* argument, Stream stream);
   // Lets a kernel take all of a multiprocessor's shared memory. Refuses one built before sm_80.
-  void allow_together(void* kernel) const;
+  void allow_cooperative_launch(void* kernel) const;
   // False if the blocks cannot all run at once, as under MPS with a share of the GPU.
-  bool launch_together(const Launch& launch, const void* argument, Stream stream);
+  bool launch_cooperative(const Launch& launch, const void* argument, Stream stream);
 
   bool is_gpu() const override { return true; }
   std::string name() const override { return info_.name; }

@@ -54,7 +54,7 @@ class Device {
   virtual bool capturing(Stream /*stream*/) const { return false; }
   virtual double microseconds(Stream stream, const std::function<void()>& work) = 0;
 
-  // The device's own scratch memory, for plain calls or for captured ones.
+  // The device's own scratch memory, for calls outside a capture or in one.
   virtual Lender& lender(bool in_capture) = 0;
   // Keeps an object for as long as the graph that `stream` is captured into. False if it cannot.
   virtual bool keep_for_graph(Stream /*stream*/, const std::shared_ptr<void>& /*object*/) {

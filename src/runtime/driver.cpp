@@ -79,7 +79,7 @@ GpuInfo Driver::describe(int index) const {
   check(device_attribute(&multiprocessors, kMultiprocessors, device), doing);
   int cooperative = 0;
   int shared_bytes = 0;
-  if (launch_together != nullptr && function_limit != nullptr) {
+  if (launch_cooperative != nullptr && function_limit != nullptr) {
     device_attribute(&cooperative, kCooperativeLaunch, device);
   }
   if (cooperative != 0) device_attribute(&shared_bytes, kMostSharedOnRequest, device);

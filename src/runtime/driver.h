@@ -62,7 +62,7 @@ namespace dnnshim::impl {
   X(module_function, cuModuleGetFunction, true, (void**, void*, const char*))                     \
   X(function_attribute, cuFuncGetAttribute, false, (int*, int, void*))                            \
   X(function_limit, cuFuncSetAttribute, false, (void*, int, int))                                 \
-  X(launch_together, cuLaunchCooperativeKernel, false,                                            \
+  X(launch_cooperative, cuLaunchCooperativeKernel, false,                                         \
     (void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, void**)) \
   X(launch_with, cuLaunchKernelEx, false, (const void*, void*, void**, void**))                   \
   X(launch, cuLaunchKernel, true,                                                                 \
@@ -78,7 +78,7 @@ struct GpuInfo {
   bool reads_pageable_memory = false;
   int multiprocessors = 1;
   // The most for a block of a cooperative launch, or 0 if there are no such launches.
-  int shared_bytes_together = 0;
+  int cooperative_shared_bytes = 0;
   bool has_pools = false;
 };
 

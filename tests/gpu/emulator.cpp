@@ -128,16 +128,16 @@ double exchange_in_warp(double value, int distance) {
 char* shared_memory() { return current->shared + kGuard; }
 
 void run(Kernel kernel, const void* arguments, long long block_count, int thread_count,
-         int shared_bytes, bool together) {
+         int shared_bytes, bool cooperative) {
   if (block_count < 1 || thread_count < 1 || thread_count > kMostThreads ||
-      shared_bytes > (together ? kMostShared : kUsualShared)) {
+      shared_bytes > (cooperative ? kMostShared : kUsualShared)) {
     throw std::logic_error("a GPU would refuse this launch");
   }
   running = kernel;
   running_arguments = arguments;
   blocks.x = static_cast<unsigned>(block_count);
   threads.x = thread_count;
-  const unsigned at_once = together ? blocks.x : 1;
+  const unsigned at_once = cooperative ? blocks.x : 1;
   for (unsigned first = 0; first < blocks.x; first += at_once) {
     run_blocks(first, at_once, shared_bytes);
   }

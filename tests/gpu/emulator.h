@@ -18,8 +18,8 @@ char* shared_memory();
 
 using Kernel = void (*)(const void* arguments);
 // Throws if the launch is past a GPU's limits, or a block writes outside its shared memory.
-// Blocks that run `together` must have no static shared memory.
+// The blocks of a cooperative launch must have no static shared memory.
 void run(Kernel kernel, const void* arguments, long long block_count, int thread_count,
-         int shared_bytes, bool together);
+         int shared_bytes, bool cooperative);
 
 }  // namespace emulator

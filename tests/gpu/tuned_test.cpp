@@ -35,11 +35,12 @@ class EmulatedGpu : public tuned::Gpu {
   }
   void launch(const Launch& launch, const void* arguments, Stream /*stream*/) override {
     emulator::run(reinterpret_cast<emulator::Kernel>(launch.kernel), arguments, launch.blocks,
-                  launch.threads, launch.shared_bytes, launch.together);
+                  launch.threads, launch.shared_bytes, launch.cooperative);
   }
-  bool launch_together(const Launch& together, const void* arguments, Stream stream) override {
-    if (together.blocks > kSmallRoom.blocks) return false;
-    launch(together, arguments, stream);
+  bool launch_cooperative(const Launch& cooperative, const void* arguments,
+                          Stream stream) override {
+    if (cooperative.blocks > kSmallRoom.blocks) return false;
+    launch(cooperative, arguments, stream);
     return true;
   }
 };

@@ -2,8 +2,8 @@
 #include "core/error.h"
 #include "engines/cpu/steps.h"
 #include "engines/plain/bind.h"
-#include "engines/plain/host_loops.h"
 #include "engines/plain/kernel_list.h"
+#include "engines/plain/loops.h"
 
 namespace dnnshim::impl::host {
 namespace {
@@ -40,9 +40,7 @@ void map(const KernelArgs& a, int64_t first, int64_t last) {
 template <class Kernel>
 void reduce(const KernelArgs& a, int64_t first, int64_t last) {
   for (Odometer outer(a, first); first < last; ++first, outer.advance()) {
-    const Sums result = reduce_one<Kernel>(a, *outer);
-    if (!Kernel::kRevisits) continue;
-    for_each_index(a.inner, [&](const Index& inner) { Kernel::apply(a, *outer, inner, result); });
+    reduce_and_apply<Kernel>(a, *outer);
   }
 }
 

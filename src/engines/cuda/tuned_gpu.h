@@ -12,19 +12,19 @@ class TunedGpu : public tuned::Gpu {
 
   int multiprocessors() const override { return device_.multiprocessors(); }
   tuned::Room room() const override {
-    return {device_.multiprocessors(), device_.info().shared_bytes_together};
+    return {device_.multiprocessors(), device_.info().cooperative_shared_bytes};
   }
   Launch prepare(tuned::Family family, const std::string& name, Launch launch) override {
     launch.kernel = device_.kernel(tuned_kernel_image(family), name.c_str());
-    launch.starts_early = device_.can_start_early(launch.kernel);
-    if (launch.together) device_.allow_together(launch.kernel);
+    launch.programmatic_dependent = device_.allows_dependent_launch(launch.kernel);
+    if (launch.cooperative) device_.allow_cooperative_launch(launch.kernel);
     return launch;
   }
   void launch(const Launch& launch, const void* arguments, Stream stream) override {
     device_.launch(launch, arguments, stream);
   }
-  bool launch_together(const Launch& launch, const void* arguments, Stream stream) override {
-    return device_.launch_together(launch, arguments, stream);
+  bool launch_cooperative(const Launch& launch, const void* arguments, Stream stream) override {
+    return device_.launch_cooperative(launch, arguments, stream);
   }
 
  private:

@@ -120,7 +120,12 @@ DNNSHIM_SHARED void put_result(const KernelArgs& a, const View& out, const Index
 // The defaults of a reduction. One that sets kRevisits also has apply(), for each term's element.
 struct Reduction {
   static const bool kRevisits = false;
+  // add() raises the pivot as it goes, as a running maximum.
+  static const bool kRaisesPivot = false;
+  // Outputs can be so many that the GPU does better with a thread for each than with a block.
+  static const bool kByThreadToo = false;
   static DNNSHIM_SHARED double pivot(const KernelArgs&, const Index&) { return 0; }
+  static DNNSHIM_SHARED void raise_pivot(const KernelArgs&, double, Sums&) {}
   static DNNSHIM_SHARED Sums conclude(const KernelArgs&, const Index&, const Sums& sums) {
     return sums;
   }

@@ -1,5 +1,6 @@
 // The plain kernels' GPU entry points. No CUB and no CUDA headers, so any toolkit builds them.
 #include "engines/plain/kernel_list.h"
+#include "engines/plain/loops.h"
 
 namespace dnnshim {
 namespace impl {
@@ -40,19 +41,26 @@ DNNSHIM_SHARED void map(const KernelArgs& a) {
   }
 }
 
+template <class Kernel>
+DNNSHIM_SHARED void merge(const KernelArgs& a, Sums other, Sums& sums) {
+  if (Kernel::kRaisesPivot) {
+    Kernel::raise_pivot(a, other.pivot, sums);
+    Kernel::raise_pivot(a, sums.pivot, other);
+  }
+  for (int s = 0; s < Kernel::kSums; ++s) sums.of[s] += other.of[s];
+}
+
 // Leaves the block's totals with every thread. The order is fixed, so results repeat.
-template <int kSums>
-DNNSHIM_SHARED void add_across_block(Sums& sums) {
-  __shared__ double shared[kSums][kBlockThreads];
-  for (int s = 0; s < kSums; ++s) shared[s][threadIdx.x] = sums.of[s];
+template <class Kernel>
+DNNSHIM_SHARED void add_across_block(const KernelArgs& a, Sums& sums) {
+  __shared__ Sums shared[kBlockThreads];
+  shared[threadIdx.x] = sums;
   __syncthreads();
   for (int half = kBlockThreads / 2; half > 0; half /= 2) {
-    if (int(threadIdx.x) < half) {
-      for (int s = 0; s < kSums; ++s) shared[s][threadIdx.x] += shared[s][threadIdx.x + half];
-    }
+    if (int(threadIdx.x) < half) merge<Kernel>(a, shared[threadIdx.x + half], shared[threadIdx.x]);
     __syncthreads();
   }
-  for (int s = 0; s < kSums; ++s) sums.of[s] = shared[s][0];
+  sums = shared[0];
   __syncthreads();
 }
 
@@ -76,7 +84,7 @@ DNNSHIM_SHARED Sums gather(const KernelArgs& a, const Share& share) {
   for (int64_t i = share.first; i < count_of(a.inner); i += share.step) {
     Kernel::add(a, share.outer, unravel(i, a.inner), sums);
   }
-  add_across_block<Kernel::kSums>(sums);
+  add_across_block<Kernel>(a, sums);
   return sums;
 }
 
@@ -95,9 +103,9 @@ DNNSHIM_SHARED Sums add_parts(const KernelArgs& a, const Share& share) {
   const Sums* const parts = a.partials + share.output * a.parts;
   Sums sums{parts[0].pivot, {0, 0, 0, 0}};
   for (int64_t part = threadIdx.x; part < a.parts; part += kBlockThreads) {
-    for (int s = 0; s < Kernel::kSums; ++s) sums.of[s] += parts[part].of[s];
+    merge<Kernel>(a, parts[part], sums);
   }
-  add_across_block<Kernel::kSums>(sums);
+  add_across_block<Kernel>(a, sums);
   return sums;
 }
 
@@ -115,6 +123,15 @@ DNNSHIM_SHARED void reduce(const KernelArgs& a) {
   }
 }
 
+template <class Kernel>
+DNNSHIM_SHARED void reduce_by_thread(const KernelArgs& a) {
+  const int64_t count = Kernel::kByThreadToo ? count_of(a.outer) : 0;
+  const int64_t step = int64_t(gridDim.x) * kBlockThreads;
+  for (int64_t i = int64_t(blockIdx.x) * kBlockThreads + threadIdx.x; i < count; i += step) {
+    reduce_and_apply<Kernel>(a, unravel(i, a.outer, a.channels_last));
+  }
+}
+
 #define DNNSHIM_ENTRY(name, body) \
   extern "C" __global__ void __launch_bounds__(kBlockThreads) name(const KernelArgs a) { body(a); }
 #define DNNSHIM_MAP(Kernel, op, pass)               \
@@ -122,7 +139,8 @@ DNNSHIM_SHARED void reduce(const KernelArgs& a) {
   DNNSHIM_ENTRY(Kernel##_f64, (map<Kernel, double>))
 #define DNNSHIM_REDUCTION(Kernel, op, pass)           \
   DNNSHIM_ENTRY(Kernel##_parts, gather_parts<Kernel>) \
-  DNNSHIM_ENTRY(Kernel##_reduce, reduce<Kernel>)
+  DNNSHIM_ENTRY(Kernel##_reduce, reduce<Kernel>)      \
+  DNNSHIM_ENTRY(Kernel##_by_thread, reduce_by_thread<Kernel>)
 
 DNNSHIM_MAP_KERNELS(DNNSHIM_MAP)
 DNNSHIM_REDUCTION_KERNELS(DNNSHIM_REDUCTION)

@@ -80,7 +80,7 @@ class ChannelStep : public Step {
     };
     if (conclusion_.kernel != nullptr) {
       bind_channel(sum_args_.channel);
-      sum_args_.plain = bind(sum_args_.plain, data, scalars);
+      sum_args_.reduction = bind(sum_args_.reduction, data, scalars);
       if (sum_.kernel != nullptr) gpu_.launch(sum_, &sum_args_.channel, stream);
       gpu_.launch(conclusion_, &sum_args_, stream);
     }
@@ -134,7 +134,7 @@ class ChannelStep : public Step {
 
   void plan_sums(const Problem& p, const Division& division) {
     ChannelArgs& args = sum_args_.channel = map_args_;
-    sum_args_.plain = kernel_args(p);
+    sum_args_.reduction = kernel_args(p);
     const int sums = sums_of(p);
     const int64_t channels = args.channels.value;
     int threads = division.threads;

@@ -69,7 +69,7 @@ struct ChannelArgs {
 // For the kernels that turn sums into statistics, by the plain kernels' formulas.
 struct ConclusionArgs {
   ChannelArgs channel;
-  KernelArgs plain;
+  KernelArgs reduction;
   int64_t tail;  // the first element that no vector holds
 };
 

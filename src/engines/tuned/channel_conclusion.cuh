@@ -35,8 +35,8 @@ class Conclusion {
 
   // A block for each channel, between the kernel that left partial sums and the map.
   static DNNSHIM_SHARED void of_parts(const ConclusionArgs& args) {
-    if (kSums > 1) admit_next_kernel();
-    const KernelArgs& a = args.plain;
+    if (kSums > 1) launch_dependents();
+    const KernelArgs& a = args.reduction;
     const Conclusion conclusion(a, block_index());
     const Index& c = conclusion.c_;
     Sums sums{kSums > 1 ? a.t[kX].get<double>(c) : 0, {}};
@@ -65,7 +65,7 @@ class Conclusion {
     constexpr int kLanes = Map::kLanes;
     const ChannelArgs& a = args.channel;
     __shared__ Coefficients shared;
-    const Conclusion conclusion(args.plain, block_index());
+    const Conclusion conclusion(args.reduction, block_index());
     const Sums sums = Summing::over_planes(a, block_index(), 0);
     if (thread_index() == 0) shared = conclusion.finish(sums);
     if (kSums == 1) return;

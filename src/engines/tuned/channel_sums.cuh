@@ -143,7 +143,7 @@ struct ChannelSums {
   }
 
   static DNNSHIM_SHARED void planes(const ChannelArgs& a) {
-    admit_next_kernel();
+    launch_dependents();
     int part = block_index();
     const int channel = a.channels.peel(part);
     const Sums totals = over_planes(a, channel, part);
@@ -155,7 +155,7 @@ struct ChannelSums {
 
   // The parts take rows in turn, so that all of them finish at the tensor's end.
   static DNNSHIM_SHARED void columns(const ChannelArgs& a) {
-    admit_next_kernel();
+    launch_dependents();
     int part = block_index();
     const int left = a.tiles.peel(part) * a.width.value;
     const bool owns_lane = thread_index() < least(a.width.value, a.period - left) * kLanes;

@@ -123,7 +123,7 @@ struct FilterGradient {
 
 template <int kWindow, int kStride, class T, int kLanes>
 DNNSHIM_SHARED void direct_filter_gradient(const StencilArgs& a) {
-  admit_next_kernel();
+  launch_dependents();
   DirectBlock<T, kLanes, false> block(a);
   FilterGradient<kWindow, kStride, Volume<T, kLanes, false, false>> gradient;
   DNNSHIM_ROLLED
@@ -137,7 +137,7 @@ DNNSHIM_SHARED void direct_filter_gradient(const StencilArgs& a) {
 
 template <int kWindow, int kStride, class T>
 DNNSHIM_SHARED void staged_filter_gradient(const StencilArgs& a) {
-  admit_next_kernel();
+  launch_dependents();
   using Block = StagedBlock<T, false>;
   Block block(a);
   const int64_t part = int64_t{block.sample} * a.bands.value + block.band;

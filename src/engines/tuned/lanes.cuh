@@ -19,7 +19,7 @@
 // The host finds a kernel by its name, which ends with the type's.
 #define DNNSHIM_KERNEL(name, bounds, Args, ...)                            \
   extern "C" __global__ void __launch_bounds__ bounds name(const Args a) { \
-    wait_for_kernel_before();                                              \
+    grid_dependency_wait();                                                \
     __VA_ARGS__(a);                                                        \
   }
 #else
@@ -40,15 +40,16 @@ struct bf16 {
   uint16_t bits;
 };
 
-// From sm_90 on, a kernel is launched while the one before it finishes, and waits for it here. The
-// read-only loads are not used anywhere, since the compiler may move them in front of this.
-DNNSHIM_SHARED void wait_for_kernel_before() {
+// Programmatic dependent launch, from sm_90 on: a kernel starts while the one before it finishes,
+// and waits for it here. The read-only loads are not used anywhere, since the compiler may move
+// them in front of this.
+DNNSHIM_SHARED void grid_dependency_wait() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }
 // Only for a kernel that one of ours follows.
-DNNSHIM_SHARED void admit_next_kernel() {
+DNNSHIM_SHARED void launch_dependents() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.launch_dependents;");
 #endif

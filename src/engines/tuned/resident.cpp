@@ -24,8 +24,8 @@ class ResidentStep : public Step {
   void run(const Pointers& data, const Scalars& scalars, char* workspace, Stream stream) override {
     bind_data(args_.channel, pass_, data, scalars);
     args_.channel.partials = reinterpret_cast<double*>(workspace);
-    args_.plain = bind(args_.plain, data, scalars);
-    fits_ = fits_ && gpu_.launch_together(launch_, &args_, stream);
+    args_.reduction = bind(args_.reduction, data, scalars);
+    fits_ = fits_ && gpu_.launch_cooperative(launch_, &args_, stream);
     if (!fits_) spare_->run(data, scalars, workspace, stream);
   }
 
@@ -75,7 +75,7 @@ std::optional<Candidate> resident_candidate(const Problem& p, Gpu& gpu, const Ca
   args.channel.kept = narrow(steps <= slots ? steps : slots - ring_steps(tensors));
   Launch launch{nullptr, tiles * parts, kResidentThreads,
                 scratch_bytes(sums) + narrow(std::min(steps, slots)) * step_bytes};
-  launch.together = true;
+  launch.cooperative = true;
   return Candidate("resident", [=, &gpu] {
     return std::make_shared<ResidentStep>(p, gpu, args, launch, spare.build());
   });

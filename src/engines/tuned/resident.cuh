@@ -28,7 +28,7 @@ class Resident {
     const ChannelArgs& a = args.channel;
     const Resident self(a);
     const int channel = least(self.channel_, a.channels.value - 1);
-    const Conclusion<Kernel> conclusion(args.plain, channel);
+    const Conclusion<Kernel> conclusion(args.reduction, channel);
     Sums sums{widen(static_cast<const T*>(a.x)[channel]), {}};
 
     double* const partials = a.partials + self.tile_ * a.parts * kShare;

@@ -25,7 +25,7 @@ class Gpu {
   virtual Launch prepare(Family family, const std::string& name, Launch launch) = 0;
   virtual void launch(const Launch& launch, const void* arguments, Stream stream) = 0;
   // False if its blocks cannot all run at once.
-  virtual bool launch_together(const Launch& launch, const void* arguments, Stream stream) = 0;
+  virtual bool launch_cooperative(const Launch& launch, const void* arguments, Stream stream) = 0;
 };
 
 // For a normalised problem with elements. Best first, and empty if no tuned kernel takes it.

@@ -9,7 +9,7 @@ bool lacks_parameter(const Problem& p, Slot slot) {
   return !p.has(slot) && (slot == kScale || (slot == kShift) != (p.pass == Pass::bwd));
 }
 
-// cuDNN gives no plain variance, and its running statistics come as a pair.
+// cuDNN gives no biased variance, and its running statistics come as a pair.
 bool needs_variance(const Problem& p, const Capabilities& caps) {
   return p.pass == Pass::train && (p.has(kVar) || p.has(kRunningMean) != p.has(kRunningVar) ||
                                    (caps.inverse_deviation && p.has(kRunningVar)));

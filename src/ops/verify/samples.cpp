@@ -7,8 +7,8 @@
 #include "core/error.h"
 #include "core/random.h"
 #include "engines/plain/bind.h"
-#include "engines/plain/host_loops.h"
 #include "engines/plain/kernel_list.h"
+#include "engines/plain/loops.h"
 #include "ops/verify/pattern.h"
 
 namespace dnnshim::impl {

@@ -1,12 +1,13 @@
-// The loops round the plain kernels on the host.
+// The loops round the plain kernels that one thread runs, on the host or the GPU.
 #pragma once
 
 #include "engines/plain/kernel_args.h"
 
-namespace dnnshim::impl {
+namespace dnnshim {
+namespace impl {
 
 template <class Visit>
-void for_each_index(const Index& extents, const Visit& visit) {
+DNNSHIM_SHARED void for_each_index(const Index& extents, const Visit& visit) {
   Index i{};
   for (i.n = 0; i.n < extents.n; ++i.n) {
     for (i.c = 0; i.c < extents.c; ++i.c) {
@@ -21,7 +22,7 @@ void for_each_index(const Index& extents, const Visit& visit) {
 
 // Sums and publishes one output of a reduction. Returns what apply() takes.
 template <class Kernel>
-Sums reduce_one(const KernelArgs& a, const Index& outer) {
+DNNSHIM_SHARED Sums reduce_one(const KernelArgs& a, const Index& outer) {
   Sums sums{Kernel::pivot(a, outer), {}};
   for_each_index(a.inner, [&](const Index& inner) { Kernel::add(a, outer, inner, sums); });
   const Sums result = Kernel::conclude(a, outer, sums);
@@ -29,4 +30,12 @@ Sums reduce_one(const KernelArgs& a, const Index& outer) {
   return result;
 }
 
-}  // namespace dnnshim::impl
+template <class Kernel>
+DNNSHIM_SHARED void reduce_and_apply(const KernelArgs& a, const Index& outer) {
+  const Sums result = reduce_one<Kernel>(a, outer);
+  if (!Kernel::kRevisits) return;
+  for_each_index(a.inner, [&](const Index& inner) { Kernel::apply(a, outer, inner, result); });
+}
+
+}  // namespace impl
+}  // namespace dnnshim
