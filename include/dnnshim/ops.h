@@ -121,7 +121,7 @@ enum {
  * is never read. Outputs must not overlap inputs, except that batch norm, bias, ReLU and copy may
  * write y over x, or dx over dy. Geometry that the op does not have must keep its default. */
 typedef struct {
-  size_t size; /* of this struct, which later releases extend at the end */
+  size_t size; /* of this struct, which was shorter in release 0.1.0 */
   dnnshimOpKind_t kind;
   dnnshimPass_t pass;
   const dnnshimTensor_t* tensors[DNNSHIM_MAX_OPERANDS]; /* by dnnshimOperand_t; null: absent */
@@ -137,6 +137,8 @@ typedef struct {
   int64_t padAfter[DNNSHIM_MAX_SPATIAL];
   int64_t outputPad[DNNSHIM_MAX_SPATIAL]; /* for deconv */
   int64_t groups;
+  /* The op's own struct of parameters, which begins with its size, or null for the defaults. */
+  const void* params;
 } dnnshimOp_t;
 
 /* Sets the defaults. Inline, so that `size` is that of the caller's header. */

@@ -14,6 +14,14 @@
 #define DNNSHIM_MUST_USE
 #endif
 
+// Release 0.1.0's Op was smaller. With another name for the linker, code built on each keeps to its
+// own inline functions.
+#if defined(__GNUC__)
+#define DNNSHIM_OP_TAG __attribute__((abi_tag("params")))
+#else
+#define DNNSHIM_OP_TAG
+#endif
+
 namespace dnnshim {
 
 // What the passes of one layer have in common. A per-axis value is one number or one per axis.
@@ -71,7 +79,7 @@ class Options {
 };
 
 // One pass of an op, with its tensors.
-class Op {
+class DNNSHIM_OP_TAG Op {
  public:
   using Operands = std::initializer_list<std::pair<dnnshimOperand_t, const Tensor*>>;
 
@@ -88,6 +96,14 @@ class Op {
       throw Error(DNNSHIM_STATUS_BAD_PARAM, "operand " + std::to_string(index) + " is unknown");
     }
     tensors_[index] = tensor;
+    return *this;
+  }
+  // Keeps a copy of the op's own struct of parameters.
+  template <class Params>
+  Op& params(const Params& values) & {
+    static_assert(sizeof values <= sizeof params_, "this is not a struct of parameters");
+    memcpy(params_, &values, sizeof values);
+    has_params_ = true;
     return *this;
   }
   // The output becomes alpha * result + beta * output.
@@ -120,6 +136,10 @@ class Op {
   DNNSHIM_MUST_USE Op with(dnnshimOperand_t operand, const Tensor& tensor) && {
     return with(operand, tensor);
   }
+  template <class Params>
+  DNNSHIM_MUST_USE Op params(const Params& values) && {
+    return params(values);
+  }
   DNNSHIM_MUST_USE Op blend(double alpha, double beta) && { return blend(alpha, beta); }
   DNNSHIM_MUST_USE Op blend_params(double alpha, double beta) && {
     return blend_params(alpha, beta);
@@ -136,6 +156,7 @@ class Op {
   // The result points into this object.
   dnnshimOp_t c() const {
     dnnshimOp_t op = op_;
+    if (has_params_) op.params = params_;
     for (int i = 0; i < DNNSHIM_MAX_OPERANDS; ++i) {
       if (tensors_[i].rank() != 0 || tensors_[i].data() != nullptr)
         op.tensors[i] = &tensors_[i].c();
@@ -146,6 +167,8 @@ class Op {
  private:
   dnnshimOp_t op_;
   Tensor tensors_[DNNSHIM_MAX_OPERANDS];
+  int64_t params_[24] = {};
+  bool has_params_ = false;
 };
 
 DNNSHIM_MUST_USE inline Op conv(const Tensor& x, const Tensor& w, const Tensor& y,

@@ -7,16 +7,12 @@
 #include "ops/context.h"
 #include "ops/tenant.h"
 
-namespace dnnshim::impl::nd4j {
-class RoutineCache;
-}
-
 struct dnnshimContext {
   std::shared_ptr<dnnshim::impl::Context> context;
   std::string device_name;
-  std::shared_ptr<dnnshim::impl::nd4j::RoutineCache> routines = nullptr;  // made on first use
-  std::unique_ptr<dnnshim::impl::Tenant> tenant =
-      nullptr;  // null in the drop-in, whose handles have it
+  std::string routine_key{};  // kept between calls for its memory
+  // Null in the drop-in, whose handles have it.
+  std::unique_ptr<dnnshim::impl::Tenant> tenant = nullptr;
 };
 
 namespace dnnshim::impl {

@@ -1,6 +1,6 @@
 #include "api/descriptors.h"
 
-#include "core/shapes.h"
+#include "core/defs/window.h"
 
 namespace dnnshim::impl {
 namespace {
@@ -62,12 +62,6 @@ void give_values(int64_t* out, int capacity, const int64_t* values, int count) {
 
 void give_each(std::initializer_list<int64_t*> outs, const int64_t* values) {
   for (int64_t* out : outs) give(out, *values++);
-}
-
-void give_output_dims(const dnnshimOp_t& op, int rank, int64_t* dims) {
-  const int own = op.tensors[DNNSHIM_X]->rank;
-  if (rank != own) reject(rank, " extents were asked for, but x has rank ", own);
-  forward_dims(op, dims);
 }
 
 }  // namespace dnnshim::impl

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "api/request.h"
-#include "core/operands.h"
 
 struct dnnshimTensorStruct {
   dnnshimTensor_t tensor{};
@@ -33,9 +32,6 @@ struct Window {
 // For getters: the values that fit an array of `capacity`, which may be null.
 void give_values(int64_t* out, int capacity, const int64_t* values, int count);
 void give_each(std::initializer_list<int64_t*> outs, const int64_t* values);
-
-// The extents of a forward op's y, into `rank` places.
-void give_output_dims(const dnnshimOp_t& op, int rank, int64_t* dims);
 
 template <class Descriptor>
 dnnshimStatus_t create(const char* function, Descriptor** desc) {
@@ -88,7 +84,7 @@ class WrappedOp {
 
   Request request(const Policy& policy) const {
     Request call = translate(op, policy);
-    call.may_alias = true;
+    call.aliasable = aliasable;
     return call;
   }
   void run(dnnshimHandle_t handle) const {
@@ -97,17 +93,10 @@ class WrappedOp {
   }
 
   dnnshimOp_t op;
+  SlotSet aliasable = ~SlotSet();
 
  private:
   dnnshimTensor_t tensors_[kOperandCount];
-};
-
-// The forward pass, with its x.
-struct PoolingOp : WrappedOp {
-  PoolingOp(dnnshimPoolingDescriptor_t desc, dnnshimTensorDescriptor_t x, const void* data);
-  void run(dnnshimHandle_t handle) const;
-
-  bool deterministic;
 };
 
 }  // namespace dnnshim::impl

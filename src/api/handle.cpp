@@ -174,7 +174,6 @@ dnnshimStatus_t dnnshimSetSetting(dnnshimHandle_t handle, dnnshimSetting_t setti
       if (value != 0 && value != 1) reject("the value is ", value, "; this setting takes 0 or 1");
       *flag = value == 1;
     }
-    handle->routines.reset();
   });
 }
 
@@ -194,10 +193,8 @@ dnnshimStatus_t dnnshimGetSetting(dnnshimHandle_t handle, dnnshimSetting_t setti
 }
 
 dnnshimStatus_t dnnshimSetTuningFile(dnnshimHandle_t handle, const char* path) {
-  return guarded(__func__, [&] {
-    context_of(handle).set_tuning_file(path != nullptr ? path : "");
-    handle->routines.reset();
-  });
+  return guarded(__func__,
+                 [&] { context_of(handle).set_tuning_file(path != nullptr ? path : ""); });
 }
 
 dnnshimStatus_t dnnshimSetAllocator(dnnshimHandle_t handle, const dnnshimAllocator_t* allocator) {

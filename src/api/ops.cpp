@@ -2,7 +2,6 @@
 #include <utility>
 
 #include "api/request.h"
-#include "core/operands.h"
 #include "ops/planner.h"
 
 using namespace dnnshim::impl;

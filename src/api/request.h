@@ -16,6 +16,9 @@ Type type_from(dnnshimDataType_t type);
 void check_tensor(const dnnshimTensor_t& tensor);
 dnnshimTensor_t packed_tensor(dnnshimDataType_t type, dnnshimTensorFormat_t format, int rank,
                               const int64_t* dims);
+// `given` in the shape of `wanted`, if they differ only in axes of extent 1 or if `given` is a
+// flat vector of the right length.
+Layout as_per_channel(const Layout& given, const Layout& wanted, const char* name);
 // The bytes from a checked tensor's lowest element to the end of its highest.
 int64_t span_bytes(const dnnshimTensor_t& tensor);
 

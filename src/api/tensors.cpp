@@ -45,6 +45,34 @@ dnnshimTensor_t packed_tensor(dnnshimDataType_t type, dnnshimTensorFormat_t form
   return tensor;
 }
 
+Layout as_per_channel(const Layout& given, const Layout& wanted, const char* name) {
+  check_size(given, name);
+  Layout out = wanted;
+  out.type = given.type;
+  out.alignment = given.alignment;
+  int axes[kMaxRank];
+  int count = 0;
+  for (int i = 0; i < given.rank; ++i) {
+    if (given.dims[i] != 1) axes[count++] = i;
+  }
+  if (count == 1 && given.dims[axes[0]] == wanted.count()) {
+    for (int64_t& stride : out.strides) stride *= wanted.count() > 0 ? given.strides[axes[0]] : 1;
+    return out;
+  }
+  int matched = 0;
+  bool fits = true;
+  for (int i = 0; i < wanted.rank && fits; ++i) {
+    if (wanted.dims[i] == 1) continue;
+    fits = matched < count && given.dims[axes[matched]] == wanted.dims[i];
+    if (fits) out.strides[i] = given.strides[axes[matched++]];
+  }
+  if (!fits || matched != count) {
+    reject(name, " has shape ", shape_text(given), ", but needs ", wanted.count(),
+           " values, as a vector or as ", shape_text(wanted));
+  }
+  return out;
+}
+
 int64_t span_bytes(const dnnshimTensor_t& tensor) {
   int64_t span = 1;
   for (int i = 0; i < tensor.rank; ++i) {

@@ -1,47 +1,28 @@
 // The wrappers that choose a convolution algorithm and run it.
 #include "api/algorithm.h"
-#include "api/descriptors.h"
+#include "api/conv_call.h"
 #include "core/checked.h"
 
 using namespace dnnshim::impl;
 
 namespace {
 
-struct Shapes {
+struct Shapes : ConvShapes {
+  Shapes(dnnshimHandle_t owner, const ConvShapes& shapes) : ConvShapes(shapes), handle(owner) {}
   dnnshimHandle_t handle;
-  Pass pass;
-  dnnshimTensorDescriptor_t x;
-  dnnshimFilterDescriptor_t w;
-  dnnshimTensorDescriptor_t y;
-  dnnshimConvolutionDescriptor_t convolution;
 };
 
-struct Data {
-  const void *x, *w, *y, *alpha, *beta;
-};
-
-// The scalars are for a run. A query plans for aligned tensors, alpha 1 and beta 0.
-Request request_for(const Shapes& s, dnnshimConvolutionAlgo_t algo, const Data* data = nullptr) {
+Request request_for(const Shapes& s, const ConvCall& call, dnnshimConvolutionAlgo_t algo) {
   const Policy& settings = context_of(s.handle).policy;
   const Policy policy = policy_of(algo, s.pass, settings);
-  const dnnshimOperand_t x = s.pass == Pass::dx ? DNNSHIM_DX : DNNSHIM_X;
-  const dnnshimOperand_t w = s.pass == Pass::dw ? DNNSHIM_DW : DNNSHIM_W;
-  const dnnshimOperand_t y = s.pass == Pass::fwd ? DNNSHIM_Y : DNNSHIM_DY;
-  const Data given = data != nullptr ? *data : Data{};
-  WrappedOp call(DNNSHIM_OP_CONV, static_cast<dnnshimPass_t>(s.pass));
-  const int rank = call.set(x, s.x, given.x).rank;
-  call.set(w, s.w, given.w);
-  call.set(y, s.y, given.y);
-  need(s.convolution, "the convolution descriptor").apply(rank, call.op);
-  if (data != nullptr) call.scale(y, data->alpha, data->beta);
   Request request = call.request(settings);
   request.problem.policy = policy;
   return request;
 }
 
 PlanPtr plan_for(const Shapes& s, dnnshimConvolutionAlgo_t algo) {
-  const Request request = request_for(s, algo);
-  return context_of(s.handle).prepare(request.problem);
+  Context& context = context_of(s.handle);
+  return context.prepare(request_for(s, ConvCall(s), algo).problem);
 }
 
 void choose(const Shapes& s, dnnshimConvolutionPreference_t preference, size_t limit,
@@ -107,10 +88,12 @@ void measure(const Shapes& s, dnnshimConvolutionAlgo_t algo, size_t* bytes) {
   out = algo == 0 ? 0 : size;
 }
 
-void convolve(const Shapes& s, const Data& data, dnnshimConvolutionAlgo_t algo,
-              Workspace workspace) {
-  const Request request = request_for(s, algo, &data);
-  context_of(s.handle).run(request, workspace);
+void convolve(const Shapes& s, const ConvData& data, const void* alpha, const void* beta,
+              dnnshimConvolutionAlgo_t algo, Workspace workspace) {
+  Context& context = context_of(s.handle);
+  ConvCall call(s, data);
+  call.scale(alpha, beta);
+  context.run(request_for(s, call, algo), workspace);
 }
 
 }  // namespace
@@ -120,7 +103,7 @@ dnnshimStatus_t dnnshimGetConvolutionForwardAlgorithm(
     dnnshimConvolutionDescriptor_t convDesc, dnnshimTensorDescriptor_t yDesc,
     dnnshimConvolutionPreference_t preference, size_t memoryLimit, dnnshimConvolutionAlgo_t* algo) {
   return guarded(__func__, [&] {
-    choose({handle, Pass::fwd, xDesc, wDesc, yDesc, convDesc}, preference, memoryLimit, algo);
+    choose({handle, {Pass::fwd, xDesc, wDesc, yDesc, convDesc}}, preference, memoryLimit, algo);
   });
 }
 
@@ -129,7 +112,7 @@ dnnshimStatus_t dnnshimGetConvolutionForwardAlgorithm_v7(
     dnnshimConvolutionDescriptor_t convDesc, dnnshimTensorDescriptor_t yDesc, int capacity,
     int* count, dnnshimConvolutionAlgoPerf_t* results) {
   return guarded(__func__, [&] {
-    list({handle, Pass::fwd, xDesc, wDesc, yDesc, convDesc}, false, capacity, count, results);
+    list({handle, {Pass::fwd, xDesc, wDesc, yDesc, convDesc}}, false, capacity, count, results);
   });
 }
 
@@ -138,7 +121,7 @@ dnnshimStatus_t dnnshimFindConvolutionForwardAlgorithm(
     dnnshimConvolutionDescriptor_t convDesc, dnnshimTensorDescriptor_t yDesc, int capacity,
     int* count, dnnshimConvolutionAlgoPerf_t* results) {
   return guarded(__func__, [&] {
-    list({handle, Pass::fwd, xDesc, wDesc, yDesc, convDesc}, true, capacity, count, results);
+    list({handle, {Pass::fwd, xDesc, wDesc, yDesc, convDesc}}, true, capacity, count, results);
   });
 }
 
@@ -147,7 +130,7 @@ dnnshimStatus_t dnnshimGetConvolutionForwardWorkspaceSize(
     dnnshimConvolutionDescriptor_t convDesc, dnnshimTensorDescriptor_t yDesc,
     dnnshimConvolutionAlgo_t algo, size_t* bytes) {
   return guarded(__func__, [&] {
-    measure({handle, Pass::fwd, xDesc, wDesc, yDesc, convDesc}, algo, bytes);
+    measure({handle, {Pass::fwd, xDesc, wDesc, yDesc, convDesc}}, algo, bytes);
   });
 }
 
@@ -159,7 +142,7 @@ dnnshimStatus_t dnnshimConvolutionForward(dnnshimHandle_t handle, const void* al
                                           size_t workspaceBytes, const void* beta,
                                           dnnshimTensorDescriptor_t yDesc, void* y) {
   return guarded(__func__, [&] {
-    convolve({handle, Pass::fwd, xDesc, wDesc, yDesc, convDesc}, {x, w, y, alpha, beta}, algo,
+    convolve({handle, {Pass::fwd, xDesc, wDesc, yDesc, convDesc}}, {x, w, y}, alpha, beta, algo,
              {workspace, workspaceBytes});
   });
 }
@@ -169,7 +152,7 @@ dnnshimStatus_t dnnshimGetConvolutionBackwardDataAlgorithm(
     dnnshimConvolutionDescriptor_t convDesc, dnnshimTensorDescriptor_t dxDesc,
     dnnshimConvolutionPreference_t preference, size_t memoryLimit, dnnshimConvolutionAlgo_t* algo) {
   return guarded(__func__, [&] {
-    choose({handle, Pass::dx, dxDesc, wDesc, dyDesc, convDesc}, preference, memoryLimit, algo);
+    choose({handle, {Pass::dx, dxDesc, wDesc, dyDesc, convDesc}}, preference, memoryLimit, algo);
   });
 }
 
@@ -178,7 +161,7 @@ dnnshimStatus_t dnnshimGetConvolutionBackwardDataAlgorithm_v7(
     dnnshimConvolutionDescriptor_t convDesc, dnnshimTensorDescriptor_t dxDesc, int capacity,
     int* count, dnnshimConvolutionAlgoPerf_t* results) {
   return guarded(__func__, [&] {
-    list({handle, Pass::dx, dxDesc, wDesc, dyDesc, convDesc}, false, capacity, count, results);
+    list({handle, {Pass::dx, dxDesc, wDesc, dyDesc, convDesc}}, false, capacity, count, results);
   });
 }
 
@@ -187,7 +170,7 @@ dnnshimStatus_t dnnshimFindConvolutionBackwardDataAlgorithm(
     dnnshimConvolutionDescriptor_t convDesc, dnnshimTensorDescriptor_t dxDesc, int capacity,
     int* count, dnnshimConvolutionAlgoPerf_t* results) {
   return guarded(__func__, [&] {
-    list({handle, Pass::dx, dxDesc, wDesc, dyDesc, convDesc}, true, capacity, count, results);
+    list({handle, {Pass::dx, dxDesc, wDesc, dyDesc, convDesc}}, true, capacity, count, results);
   });
 }
 
@@ -196,7 +179,7 @@ dnnshimStatus_t dnnshimGetConvolutionBackwardDataWorkspaceSize(
     dnnshimConvolutionDescriptor_t convDesc, dnnshimTensorDescriptor_t dxDesc,
     dnnshimConvolutionAlgo_t algo, size_t* bytes) {
   return guarded(__func__, [&] {
-    measure({handle, Pass::dx, dxDesc, wDesc, dyDesc, convDesc}, algo, bytes);
+    measure({handle, {Pass::dx, dxDesc, wDesc, dyDesc, convDesc}}, algo, bytes);
   });
 }
 
@@ -208,7 +191,7 @@ dnnshimStatus_t dnnshimConvolutionBackwardData(dnnshimHandle_t handle, const voi
                                                size_t workspaceBytes, const void* beta,
                                                dnnshimTensorDescriptor_t dxDesc, void* dx) {
   return guarded(__func__, [&] {
-    convolve({handle, Pass::dx, dxDesc, wDesc, dyDesc, convDesc}, {dx, w, dy, alpha, beta}, algo,
+    convolve({handle, {Pass::dx, dxDesc, wDesc, dyDesc, convDesc}}, {dx, w, dy}, alpha, beta, algo,
              {workspace, workspaceBytes});
   });
 }
@@ -218,7 +201,7 @@ dnnshimStatus_t dnnshimGetConvolutionBackwardFilterAlgorithm(
     dnnshimConvolutionDescriptor_t convDesc, dnnshimFilterDescriptor_t dwDesc,
     dnnshimConvolutionPreference_t preference, size_t memoryLimit, dnnshimConvolutionAlgo_t* algo) {
   return guarded(__func__, [&] {
-    choose({handle, Pass::dw, xDesc, dwDesc, dyDesc, convDesc}, preference, memoryLimit, algo);
+    choose({handle, {Pass::dw, xDesc, dwDesc, dyDesc, convDesc}}, preference, memoryLimit, algo);
   });
 }
 
@@ -227,7 +210,7 @@ dnnshimStatus_t dnnshimGetConvolutionBackwardFilterAlgorithm_v7(
     dnnshimConvolutionDescriptor_t convDesc, dnnshimFilterDescriptor_t dwDesc, int capacity,
     int* count, dnnshimConvolutionAlgoPerf_t* results) {
   return guarded(__func__, [&] {
-    list({handle, Pass::dw, xDesc, dwDesc, dyDesc, convDesc}, false, capacity, count, results);
+    list({handle, {Pass::dw, xDesc, dwDesc, dyDesc, convDesc}}, false, capacity, count, results);
   });
 }
 
@@ -236,7 +219,7 @@ dnnshimStatus_t dnnshimFindConvolutionBackwardFilterAlgorithm(
     dnnshimConvolutionDescriptor_t convDesc, dnnshimFilterDescriptor_t dwDesc, int capacity,
     int* count, dnnshimConvolutionAlgoPerf_t* results) {
   return guarded(__func__, [&] {
-    list({handle, Pass::dw, xDesc, dwDesc, dyDesc, convDesc}, true, capacity, count, results);
+    list({handle, {Pass::dw, xDesc, dwDesc, dyDesc, convDesc}}, true, capacity, count, results);
   });
 }
 
@@ -245,7 +228,7 @@ dnnshimStatus_t dnnshimGetConvolutionBackwardFilterWorkspaceSize(
     dnnshimConvolutionDescriptor_t convDesc, dnnshimFilterDescriptor_t dwDesc,
     dnnshimConvolutionAlgo_t algo, size_t* bytes) {
   return guarded(__func__, [&] {
-    measure({handle, Pass::dw, xDesc, dwDesc, dyDesc, convDesc}, algo, bytes);
+    measure({handle, {Pass::dw, xDesc, dwDesc, dyDesc, convDesc}}, algo, bytes);
   });
 }
 
@@ -257,7 +240,7 @@ dnnshimStatus_t dnnshimConvolutionBackwardFilter(dnnshimHandle_t handle, const v
                                                  size_t workspaceBytes, const void* beta,
                                                  dnnshimFilterDescriptor_t dwDesc, void* dw) {
   return guarded(__func__, [&] {
-    convolve({handle, Pass::dw, xDesc, dwDesc, dyDesc, convDesc}, {x, dw, dy, alpha, beta}, algo,
+    convolve({handle, {Pass::dw, xDesc, dwDesc, dyDesc, convDesc}}, {x, dw, dy}, alpha, beta, algo,
              {workspace, workspaceBytes});
   });
 }

@@ -21,8 +21,10 @@ void output_dims(dnnshimConvolutionDescriptor_t desc, dnnshimTensorDescriptor_t 
                  dnnshimFilterDescriptor_t w, int rank, int64_t* dims) {
   WrappedOp call(DNNSHIM_OP_CONV, DNNSHIM_PASS_FORWARD);
   call.set(DNNSHIM_W, w, nullptr);
-  need(desc, "the descriptor").apply(call.set(DNNSHIM_X, x, nullptr).rank, call.op);
-  give_output_dims(call.op, rank, dims);
+  const int own = call.set(DNNSHIM_X, x, nullptr).rank;
+  need(desc, "the descriptor").apply(own, call.op);
+  if (rank != own) reject(rank, " extents were asked for, but x has rank ", own);
+  forward_dims(call.op, dims);
 }
 
 }  // namespace

@@ -16,27 +16,56 @@ void set(dnnshimPoolingDescriptor_t desc, dnnshimPoolingMode_t mode, dnnshimNanP
   need(desc, "the descriptor") = {window, mode, nan};
 }
 
+// The forward pass, with its x.
+class PoolingCall : public WrappedOp {
+ public:
+  PoolingCall(dnnshimPoolingDescriptor_t desc, dnnshimTensorDescriptor_t x, const void* data)
+      : WrappedOp(
+            need(desc, "the pooling descriptor").is_max() ? DNNSHIM_OP_MAXPOOL : DNNSHIM_OP_AVGPOOL,
+            DNNSHIM_PASS_FORWARD),
+        deterministic_(desc->mode == DNNSHIM_POOLING_MAX_DETERMINISTIC) {
+    desc->window.apply(set(DNNSHIM_X, x, data).rank, op);
+    if (desc->mode == DNNSHIM_POOLING_AVERAGE_COUNT_INCLUDE_PADDING)
+      op.flags |= DNNSHIM_FLAG_COUNT_PAD;
+    if (desc->is_max() && desc->nan == DNNSHIM_NOT_PROPAGATE_NAN) op.flags |= DNNSHIM_FLAG_SKIP_NAN;
+  }
+
+  void run(dnnshimHandle_t handle) const {
+    Context& context = context_of(handle);
+    Request call = request(context.policy);
+    // Programs get ceil mode and uneven padding by passing a y that is larger than the formula
+    // says.
+    pool_of(call.problem).any_output = true;
+    call.problem.policy.deterministic |= deterministic_;
+    context.run(call);
+  }
+
+ private:
+  bool deterministic_;
+};
+
+// Not the op's own formula: cuDNN takes a pad that is as wide as the window.
+void output_dims(dnnshimPoolingDescriptor_t desc, dnnshimTensorDescriptor_t input, int rank,
+                 int64_t* dims) {
+  const PoolingCall call(desc, input, nullptr);
+  dnnshimTensor_t y = tensor_of(input, "x");
+  if (rank != y.rank) reject(rank, " extents were asked for, but x has rank ", y.rank);
+  const Window& window = desc->window;
+  for (int i = 0; i < window.axes; ++i) {
+    const int64_t padded = y.dims[2 + i] + window.pad_before[i] + window.pad_after[i];
+    if (y.dims[2 + i] == 0)
+      reject("x has shape ", extents_text(tensor_of(input, "x").dims, rank),
+             "; spatial extents must be at least 1");
+    if (padded < window.size[i]) {
+      reject("the window spans ", window.size[i], " cells on spatial axis ", i,
+             ", but the padded input has only ", padded);
+    }
+    y.dims[2 + i] = (padded - window.size[i]) / window.stride[i] + 1;
+  }
+  std::copy_n(y.dims, rank, &need(dims, "the place for the extents"));
+}
+
 }  // namespace
-
-PoolingOp::PoolingOp(dnnshimPoolingDescriptor_t desc, dnnshimTensorDescriptor_t x, const void* data)
-    : WrappedOp(
-          need(desc, "the pooling descriptor").is_max() ? DNNSHIM_OP_MAXPOOL : DNNSHIM_OP_AVGPOOL,
-          DNNSHIM_PASS_FORWARD),
-      deterministic(desc->mode == DNNSHIM_POOLING_MAX_DETERMINISTIC) {
-  desc->window.apply(set(DNNSHIM_X, x, data).rank, op);
-  if (desc->mode == DNNSHIM_POOLING_AVERAGE_COUNT_INCLUDE_PADDING)
-    op.flags |= DNNSHIM_FLAG_COUNT_PAD;
-  if (desc->is_max() && desc->nan == DNNSHIM_NOT_PROPAGATE_NAN) op.flags |= DNNSHIM_FLAG_SKIP_NAN;
-}
-
-void PoolingOp::run(dnnshimHandle_t handle) const {
-  Context& context = context_of(handle);
-  Request call = request(context.policy);
-  // Programs get ceil mode and uneven padding by passing a y that is larger than the formula says.
-  call.problem.any_output = true;
-  call.problem.policy.deterministic |= deterministic;
-  context.run(call);
-}
 
 dnnshimStatus_t dnnshimCreatePoolingDescriptor(dnnshimPoolingDescriptor_t* desc) {
   return create(__func__, desc);
@@ -111,7 +140,7 @@ dnnshimStatus_t dnnshimGetPooling2dForwardOutputDim(dnnshimPoolingDescriptor_t d
                                                     int64_t* c, int64_t* h, int64_t* w) {
   return guarded(__func__, [&] {
     int64_t dims[4];
-    give_output_dims(PoolingOp(desc, xDesc, nullptr).op, 4, dims);
+    output_dims(desc, xDesc, 4, dims);
     give_each({n, c, h, w}, dims);
   });
 }
@@ -119,8 +148,7 @@ dnnshimStatus_t dnnshimGetPooling2dForwardOutputDim(dnnshimPoolingDescriptor_t d
 dnnshimStatus_t dnnshimGetPoolingNdForwardOutputDim(dnnshimPoolingDescriptor_t desc,
                                                     dnnshimTensorDescriptor_t xDesc, int rank,
                                                     int64_t* dims) {
-  return guarded(__func__,
-                 [&] { give_output_dims(PoolingOp(desc, xDesc, nullptr).op, rank, dims); });
+  return guarded(__func__, [&] { output_dims(desc, xDesc, rank, dims); });
 }
 
 dnnshimStatus_t dnnshimPoolingForward(dnnshimHandle_t handle, dnnshimPoolingDescriptor_t desc,
@@ -128,7 +156,7 @@ dnnshimStatus_t dnnshimPoolingForward(dnnshimHandle_t handle, dnnshimPoolingDesc
                                       const void* x, const void* beta,
                                       dnnshimTensorDescriptor_t yDesc, void* y) {
   return guarded(__func__, [&] {
-    PoolingOp call(desc, xDesc, x);
+    PoolingCall call(desc, xDesc, x);
     call.set(DNNSHIM_Y, yDesc, y);
     call.scale(DNNSHIM_Y, alpha, beta);
     call.run(handle);
@@ -142,7 +170,7 @@ dnnshimStatus_t dnnshimPoolingBackward(dnnshimHandle_t handle, dnnshimPoolingDes
                                        const void* x, const void* beta,
                                        dnnshimTensorDescriptor_t dxDesc, void* dx) {
   return guarded(__func__, [&] {
-    PoolingOp call(desc, dxDesc, nullptr);
+    PoolingCall call(desc, dxDesc, nullptr);
     call.op.pass = DNNSHIM_PASS_DX;
     if (desc->is_max()) call.set(DNNSHIM_X, xDesc, x);
     call.set(DNNSHIM_DY, dyDesc, dy);

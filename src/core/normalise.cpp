@@ -1,24 +1,10 @@
 #include "core/normalise.h"
 
-#include <algorithm>
-
 namespace dnnshim::impl {
-namespace {
-
-// Moves `count` values to the end of the array, and fills the places from `from` on before them.
-template <class Array>
-void align_right(Array& values, int from, int count, int64_t filler) {
-  std::copy_backward(values.begin() + from, values.begin() + from + count, values.end());
-  std::fill(values.begin() + from, values.end() - count, filler);
-}
-
-}  // namespace
 
 Problem normalise(const Problem& problem) {
   Problem p = problem;
   const int axes = std::max(p.spatial(), 0);
-  for (Axes* values : {&p.window, &p.stride, &p.dilation}) align_right(*values, 0, axes, 1);
-  for (Axes* values : {&p.pad_before, &p.pad_after}) align_right(*values, 0, axes, 0);
   for (Layout& tensor : p.tensors) {
     if (!tensor.present()) continue;
     if (tensor.rank == 1) tensor.dims[1] = 1;
@@ -26,13 +12,7 @@ Problem normalise(const Problem& problem) {
     align_right(tensor.strides, 2, axes, 0);
     tensor.rank = kMaxRank;
   }
-  if (p.op == Op::deconv) {
-    p.op = Op::conv;
-    std::swap(p[kX], p[kY]);
-    if (p.pass != Pass::dw) p.pass = p.pass == Pass::fwd ? Pass::dx : Pass::fwd;
-  }
-  p.outpad = {};
-  p.ceil = p.any_output = false;
+  p.op->normalise(p, axes);
   tidy(p);
   return p;
 }
@@ -43,35 +23,20 @@ void tidy(Problem& p) {
       if (tensor.dims[i] < 2) tensor.strides[i] = 0;
     }
   }
-  for (int i = 0; i < kMaxSpatial; ++i) {
-    if (p.window[i] == 1) p.dilation[i] = 1;
-    if (p.op != Op::avgpool || !p.count_pad) p.pad_after[i] = 0;
-  }
+  p.op->tidy(p);
   if (p.type() != Type::f32) p.tf32 = false;
   p.set_scalars(class_of(p));
 }
 
 Problem denormalise(Problem p) {
-  p.any_output = p.is_pool();
-  for (int i = 0; p.is_conv() && i < kMaxSpatial; ++i) {
-    p.pad_after[i] = pads_equally(p, i) ? p.pad_before[i] : std::max<int64_t>(overhang(p, i), 0);
-  }
-  // Only as a deconv can a data gradient have a bias or a ReLU.
-  if (p.op == Op::conv && p.pass == Pass::dx && p.has_epilogue()) {
-    for (int i = 0; i < kMaxSpatial; ++i) p.outpad[i] = p.pad_after[i] - overhang(p, i);
-    std::swap(p[kX], p[kY]);
-    p.op = Op::deconv;
-    p.pass = Pass::fwd;
-  }
+  p.op->denormalise(p);
   p.set_scalars(example_of(p));
   return p;
 }
 
-bool is_3d(const Problem& p) {
-  for (const Layout& tensor : p.tensors) {
-    if (tensor.present() && tensor.dims[2] != 1) return true;
-  }
-  return p.pad_before[0] != 0 || p.window[0] != 1;
+bool has_depth(const Problem& p) {
+  return std::any_of(p.tensors.begin(), p.tensors.end(),
+                     [](const Layout& tensor) { return tensor.present() && tensor.dims[2] != 1; });
 }
 
 }  // namespace dnnshim::impl

@@ -5,17 +5,13 @@
 #include <array>
 #include <cstddef>
 
-#include "core/layout.h"
+#include "core/definition.h"
+#include "core/error.h"
+#include "core/op.h"
 #include "core/scalars.h"
 
 namespace dnnshim::impl {
 
-// fill (y = alpha + beta * y) and fold (space to depth) are internal. The other values are those of
-// the public enums.
-enum class Op { conv, deconv, avgpool, maxpool, batchnorm, bias, relu, copy, fill, fold };
-enum class Pass { fwd, dx, dw, infer, train, bwd, db };
-
-using Axes = std::array<int64_t, kMaxSpatial>;
 using Pointers = std::array<void*, kSlotCount>;
 
 constexpr int64_t kDefaultWorkspace = -1;
@@ -33,30 +29,15 @@ struct Policy {
 
 // Two problems are equal if their scalars are of one class.
 struct Problem : Scalars {
-  Op op = Op::conv;
+  Problem() = default;
+  Problem(Op kind, Pass which) : op(kind), pass(which), params(kind->parameters()) {}
+
+  Op op = Op::fill;
   Pass pass = Pass::fwd;
   std::array<Layout, kSlotCount> tensors;
-
-  // Per spatial axis, outermost first. A convolution's window repeats its filter's extents.
-  Axes window{1, 1, 1};
-  Axes stride{1, 1, 1};
-  Axes dilation{1, 1, 1};
-  Axes pad_before{};
-  Axes pad_after{};
-  Axes outpad{};
-  int64_t groups = 1;
-
-  Function function = Function::identity;
-  bool flip = false;
+  Parameters params;
   bool relu = false;
   bool tf32 = false;
-  bool ceil = false;
-  bool any_output = false;  // pooling has as many windows as y has cells, as in cuDNN
-  bool count_pad = false;
-  bool skip_nan = false;
-  bool per_activation = false;
-  bool batch_centre =
-      false;  // in dx, though not in dscale, x is less the batch's mean, not the given
   Policy policy;
 
   void set_scalars(const Scalars& values) { static_cast<Scalars&>(*this) = values; }
@@ -64,32 +45,41 @@ struct Problem : Scalars {
   const Layout& operator[](int slot) const { return tensors[slot]; }
   bool has(int slot) const { return tensors[slot].present(); }
 
-  bool is_conv() const { return op == Op::conv || op == Op::deconv; }
-  bool is_pool() const { return op == Op::avgpool || op == Op::maxpool; }
-  bool moves_data() const { return op == Op::copy || op == Op::fill || op == Op::fold; }
   // The slot whose shape the problem line calls x.
   Slot input_slot() const { return has(kX) ? kX : has(kDx) ? kDx : kY; }
   const Layout& input() const { return tensors[input_slot()]; }
   Type type() const { return input().type; }
   int spatial() const { return input().rank - 2; }
-  // The cells that one window stretches over.
-  int64_t reach(int axis) const { return (window[axis] - 1) * dilation[axis] + 1; }
 
+  const Signature& signature() const { return op->signature(pass); }
+  // Of a tensor that the problem has.
+  const Role& role(int slot) const {
+    const Role* const found = signature().by_slot[slot];
+    if (found == nullptr) fail(Status::internal_error, op->name, " has no role for slot ", slot);
+    return *found;
+  }
+  bool is_per_channel(int slot) const { return has(slot) && role(slot).kind == Kind::per_channel; }
+  // The format of a tensor when the data has `data`.
+  Format format_of(int slot, Format data) const {
+    return is_per_channel(slot) ? Format::channels_first : data;
+  }
   // The slot that alpha, beta, the bias and the activation apply to.
-  Slot result_slot() const;
+  Slot result_slot() const { return signature().result; }
   bool reads(int slot) const;
-  bool writes(int slot) const;
+  bool writes(int slot) const { return has(slot) && role(slot).is_output(); }
   Scaling scaling_of(int slot) const;
+  bool has_fused_bias() const { return has(kBias) && role(kBias).use == Use::added; }
   // A bias or an activation follows the op proper.
-  bool has_epilogue() const { return relu || (is_conv() && has(kBias)); }
+  bool has_epilogue() const { return relu || has_fused_bias(); }
   // A float bias with half data.
   bool has_wide_bias() const { return has(kBias) && tensors[kBias].type != type(); }
   // The limit in bytes, with the default worked out.
   int64_t workspace_limit() const;
 };
 
-// The most terms that one element of the result adds up.
-double terms_of(const Problem& problem);
+inline Span<Role> roles_of(const Problem& problem) { return problem.signature().roles; }
+const char* operand_name(const Problem& problem, int slot);
+inline double terms_of(const Problem& problem) { return problem.op->terms(problem); }
 
 bool operator==(const Problem& a, const Problem& b);
 inline bool operator!=(const Problem& a, const Problem& b) { return !(a == b); }
@@ -98,7 +88,22 @@ struct ProblemHash {
   size_t operator()(const Problem& problem) const;
 };
 
-const char* name_of(Op op);
-const char* name_of(Pass pass);
+inline const char* name_of(Op op) { return op->name; }
+
+// The row of a table that is for the problem's op, or for its op and pass. Null if there is none.
+template <class Row, size_t N>
+const Row* row_for_op(const Row (&rows)[N], const Problem& problem) {
+  for (const Row& row : rows) {
+    if (row.op == problem.op) return &row;
+  }
+  return nullptr;
+}
+template <class Row, size_t N>
+const Row* row_for(const Row (&rows)[N], const Problem& problem) {
+  for (const Row& row : rows) {
+    if (row.op == problem.op && row.pass == problem.pass) return &row;
+  }
+  return nullptr;
+}
 
 }  // namespace dnnshim::impl

@@ -15,7 +15,7 @@ constexpr size_t kMaxLineLength = 4096;
 std::string clean_line(std::string_view line);
 
 // Returns a valid problem or rejects the line.
-Problem parse_problem(std::string_view line);
+Problem parse_problem(std::string_view text);
 
 // For a valid problem, parse_problem() of the result describes the same computation.
 std::string problem_line(const Problem& problem);

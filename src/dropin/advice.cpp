@@ -52,26 +52,22 @@ bool allows_tf32(dnnshimMathType_t math) {
 
 }  // namespace
 
-ConvCall::ConvCall(const Shapes& s, const void* x, const void* w, const void* y)
-    : WrappedOp(DNNSHIM_OP_CONV, static_cast<dnnshimPass_t>(s.pass)) {
-  const dnnshimTensor_t& input =
-      set(s.pass == Pass::dx ? DNNSHIM_DX : DNNSHIM_X, computable(s.x), x);
-  const dnnshimTensor_t& filter =
-      set(s.pass == Pass::dw ? DNNSHIM_DW : DNNSHIM_W, computable<Filter>(s.w), w);
-  if (set(y_operand(), computable(s.y), y).type != input.type || filter.type != input.type) {
+DialectConv::DialectConv(const Shapes& s, const ConvData& data)
+    : ConvCall({s.pass, computable(s.x), computable<Filter>(s.w), computable(s.y),
+                &as<Convolution>(s.convolution)},
+               data) {
+  if (y.type != x.type || w.type != x.type) {
     if (!on_cpu()) throw PassOn();
     refuse("x, w and y have different types; give them one");
   }
-  const Convolution& convolution = as<Convolution>(s.convolution);
-  convolution.apply(input.rank, op);
   // From 8 on, cuDNN goes by the channels, and programs get away with setting no group count.
-  if (dialect() >= since::kGraphApi && input.dims[1] % filter.dims[1] == 0)
-    op.groups = input.dims[1] / filter.dims[1];
+  if (dialect() >= since::kGraphApi && x.dims[1] % w.dims[1] == 0)
+    op.groups = x.dims[1] / w.dims[1];
   op.flags &= ~uint64_t{DNNSHIM_FLAG_TF32};
-  if (allows_tf32(convolution.math)) op.flags |= DNNSHIM_FLAG_TF32;
+  if (allows_tf32(as<Convolution>(s.convolution).math)) op.flags |= DNNSHIM_FLAG_TF32;
 }
 
-Request ConvCall::meaning(const Context& context, int algorithm, bool runs) const {
+Request DialectConv::meaning(const Context& context, int algorithm, bool runs) const {
   Request call = request(context.policy);
   Problem& p = call.problem;
   if (algorithm < 0 || algorithm >= algorithm_count(p.pass)) {
@@ -91,7 +87,7 @@ Request ConvCall::meaning(const Context& context, int algorithm, bool runs) cons
   return call;
 }
 
-int ConvCall::advise(Context& context, const Wish& wish) const {
+int DialectConv::advise(Context& context, const Wish& wish) const {
   const Problem p = request({}).problem;
   const size_t key = key_of(p);
   std::unique_lock<std::mutex> lock(memo().mutex);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "api/algorithm.h"
+#include "api/conv_call.h"
 #include "dropin/descriptors.h"
 
 namespace dnnshim::dropin {
@@ -19,15 +20,11 @@ struct Wish {
   bool timed = false;
 };
 
-// A convolution call, up to its scalars and its epilogue.
-class ConvCall : public WrappedOp {
+// A convolution with the dialect's defaults, and its algorithm numbers.
+class DialectConv : public ConvCall {
  public:
-  explicit ConvCall(const Shapes& shapes, const void* x = nullptr, const void* w = nullptr,
-                    const void* y = nullptr);
+  explicit DialectConv(const Shapes& shapes, const ConvData& data = {});
 
-  dnnshimOperand_t y_operand() const {
-    return op.pass == DNNSHIM_PASS_FORWARD ? DNNSHIM_Y : DNNSHIM_DY;
-  }
   // What the number stands for now.
   Request preview(const Context& context, int algorithm) const {
     return meaning(context, algorithm, false);

@@ -16,7 +16,7 @@ int64_t limit_of(size_t bytes) { return static_cast<int64_t>(std::min<size_t>(by
 // The plans that the numbers of one convolution stand for.
 class Numbers {
  public:
-  Numbers(Context& context, const ConvCall& call, const Context::Offer* offer = nullptr)
+  Numbers(Context& context, const DialectConv& call, const Context::Offer* offer = nullptr)
       : context_(context), call_(call), offer_(offer) {}
 
   PlanPtr plan(int number) const {
@@ -38,7 +38,7 @@ class Numbers {
 
  private:
   Context& context_;
-  const ConvCall& call_;
+  const DialectConv& call_;
   const Context::Offer* offer_;
 };
 
@@ -50,7 +50,7 @@ void choose(void* handle, const Shapes& shapes, int preference, size_t limit, in
   if (preference == dnn::CONVOLUTION_FWD_NO_WORKSPACE) limit = 0;
   const bool unlimited = preference == dnn::CONVOLUTION_FWD_PREFER_FASTEST;
   try {
-    const ConvCall call(shapes);
+    const DialectConv call(shapes);
     const int best = Numbers(Lease(handle).context(), call)
                          .best({unlimited ? kDefaultWorkspace : limit_of(limit)});
     *algorithm = unlimited || limit >= kMemoryAlignment ? best : 0;
@@ -104,7 +104,7 @@ TimingResult result_for(const Shapes& shapes, int number, int status, float time
 std::vector<TimingResult> results_for(Context& context, const Shapes& shapes, bool timed,
                                       const Given* given, size_t room) {
   const Given tensors = given != nullptr ? *given : Given{};
-  const ConvCall call(shapes, tensors.x, tensors.w, tensors.y);
+  const DialectConv call(shapes, {tensors.x, tensors.w, tensors.y});
   const Context::Offer offered{call.request({}).data, {tensors.workspace, tensors.bytes}};
   const Context::Offer* const offer = given != nullptr ? &offered : nullptr;
   const Numbers numbers(context, call, offer);
@@ -163,7 +163,7 @@ int translated(int status, const Results& out) {
 
 void measure(void* handle, const Shapes& shapes, int algorithm, size_t* bytes) {
   need(bytes, "sizeInBytes") = 0;
-  const ConvCall call(shapes);
+  const DialectConv call(shapes);
   *bytes = workspace_of(*Numbers(Lease(handle).context(), call).plan(algorithm), algorithm);
 }
 

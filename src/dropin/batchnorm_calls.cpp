@@ -30,7 +30,7 @@ void blend(Context& context, void* descriptor, const void* from, void* to, Scali
   call.set(DNNSHIM_Y, computable(descriptor), to);
   Request request = call.request(context.policy);
   request.problem.scaling = scaling;
-  request.problem.function = function;
+  copy_of(request.problem).function = function;
   request.problem.eps = 0;
   context.run(request);
 }

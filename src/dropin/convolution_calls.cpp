@@ -7,7 +7,7 @@ using namespace dnnshim::dropin;
 
 namespace {
 
-void run(void* handle, const ConvCall& call, int algorithm, Workspace workspace) {
+void run(void* handle, const DialectConv& call, int algorithm, Workspace workspace) {
   const Lease lease(handle);
   lease.context().run(call.commit(lease.context(), algorithm), workspace);
 }
@@ -18,8 +18,8 @@ int ours_ConvolutionForward(void* handle, const void* alpha, void* xDesc, const 
                             void* wDesc, const void* w, void* convDesc, int algo, void* workSpace,
                             size_t workSpaceSizeInBytes, const void* beta, void* yDesc, void* y) {
   return entry(__func__, [&] {
-    ConvCall call({Pass::fwd, xDesc, wDesc, yDesc, convDesc}, x, w, y);
-    call.scale(call.y_operand(), alpha, beta);
+    DialectConv call({Pass::fwd, xDesc, wDesc, yDesc, convDesc}, {x, w, y});
+    call.scale(alpha, beta);
     run(handle, call, algo, {workSpace, workSpaceSizeInBytes});
   });
 }
@@ -29,8 +29,8 @@ int ours_ConvolutionBackwardData(void* handle, const void* alpha, void* wDesc, c
                                  void* workSpace, size_t workSpaceSizeInBytes, const void* beta,
                                  void* dxDesc, void* dx) {
   return entry(__func__, [&] {
-    ConvCall call({Pass::dx, dxDesc, wDesc, dyDesc, convDesc}, dx, w, dy);
-    call.scale(call.y_operand(), alpha, beta);
+    DialectConv call({Pass::dx, dxDesc, wDesc, dyDesc, convDesc}, {dx, w, dy});
+    call.scale(alpha, beta);
     run(handle, call, algo, {workSpace, workSpaceSizeInBytes});
   });
 }
@@ -40,8 +40,8 @@ int ours_ConvolutionBackwardFilter(void* handle, const void* alpha, void* xDesc,
                                    void* workSpace, size_t workSpaceSizeInBytes, const void* beta,
                                    void* dwDesc, void* dw) {
   return entry(__func__, [&] {
-    ConvCall call({Pass::dw, xDesc, dwDesc, dyDesc, convDesc}, x, dw, dy);
-    call.scale(call.y_operand(), alpha, beta);
+    DialectConv call({Pass::dw, xDesc, dwDesc, dyDesc, convDesc}, {x, dw, dy});
+    call.scale(alpha, beta);
     run(handle, call, algo, {workSpace, workSpaceSizeInBytes});
   });
 }
@@ -53,9 +53,9 @@ int ours_ConvolutionBiasActivationForward(void* handle, const void* alpha1, void
                                           void* biasDesc, const void* bias, void* activationDesc,
                                           void* yDesc, void* y) {
   return entry(__func__, [&] {
-    ConvCall call({Pass::fwd, xDesc, wDesc, yDesc, convDesc}, x, w, y);
+    DialectConv call({Pass::fwd, xDesc, wDesc, yDesc, convDesc}, {x, w, y});
     call.set(DNNSHIM_B, computable(biasDesc), bias);
-    call.scale(DNNSHIM_Y, alpha1, alpha2);
+    call.scale(alpha1, alpha2);
     const int mode = as<Activation>(activationDesc).mode;
     if (mode != dnn::ACTIVATION_RELU && mode != dnn::ACTIVATION_IDENTITY) throw PassOn();
     if (mode == dnn::ACTIVATION_RELU) call.op.flags |= DNNSHIM_FLAG_RELU;
@@ -63,7 +63,9 @@ int ours_ConvolutionBiasActivationForward(void* handle, const void* alpha1, void
     const Request request = call.commit(lease.context(), algo);
     if (call.op.beta != 0 && z != y) {
       // Checked first, so that a refusal leaves y as it was.
-      lease.context().prepare_to_run(request.problem)->check_addresses(request.data, true);
+      const PlanPtr plan = lease.context().prepare_to_run(request.problem);
+      plan->footprints.check_present(request.data);
+      plan->footprints.check_overlap(request.data, request.aliasable);
       const Type type = request.problem.type();
       check(dnnshimTransformTensor(lease, Scalar(1, type).get(), computable(zDesc), z,
                                    Scalar(0, type).get(), computable(yDesc), y));

@@ -1,7 +1,6 @@
 // Pooling and its descriptor.
 #include "dropin/descriptors.h"
 #include "dropin/handle.h"
-#include "runtime/features.h"
 
 using namespace dnnshim::dropin;
 
@@ -9,9 +8,7 @@ namespace {
 
 void set(void* descriptor, int mode, int nan, int axes, const int* window, const int* pad,
          const int* stride) {
-  if (mode == dnn::POOLING_MAX_DETERMINISTIC && dialect() < since::kDeterministicMaxPool) {
-    reject("mode ", mode, " came with cuDNN 6");
-  }
+  check_enum("mode", mode, kLastPoolingMode);
   check(dnnshimSetPoolingNdDescriptor(
       &to_change<Pooling>(descriptor), static_cast<dnnshimPoolingMode_t>(mode),
       static_cast<dnnshimNanPropagation_t>(nan), axes, Wide(window, axes, "window").values,
@@ -25,21 +22,11 @@ const Window& read(void* descriptor, int* mode, int* nan) {
   return own.window;
 }
 
-// Not through the wrapper: cuDNN takes a pad that is as wide as the window.
+// The sizes do not depend on the type, so this serves int8 too.
 std::array<int64_t, DNNSHIM_DIM_MAX> output_dims(void* descriptor, void* input, int rank) {
-  const Window& window = as<Pooling>(descriptor).window;
-  const dnnshimTensor_t x = shape_of<Tensor>(input).tensor;
-  if (rank != x.rank || rank != window.axes + 2) {
-    reject(rank, " extents were asked for, of a tensor of rank ", x.rank, " and a window of ",
-           window.axes, " axes");
-  }
-  std::array<int64_t, DNNSHIM_DIM_MAX> dims{x.dims[0], x.dims[1]};
-  for (int i = 0; i < window.axes; ++i) {
-    const int64_t padded = x.dims[2 + i] + 2 * window.pad_before[i];
-    if (padded < window.size[i])
-      reject("the window spans ", window.size[i], " cells, but the padded input has only ", padded);
-    dims[2 + i] = (padded - window.size[i]) / window.stride[i] + 1;
-  }
+  dnnshimTensorStruct x = shape_of<Tensor>(input);
+  std::array<int64_t, DNNSHIM_DIM_MAX> dims{};
+  check(dnnshimGetPoolingNdForwardOutputDim(&as<Pooling>(descriptor), &x, rank, dims.data()));
   return dims;
 }
 
@@ -113,10 +100,8 @@ int ours_GetPoolingNdForwardOutputDim(void* poolingDesc, void* inputTensorDesc, 
 int ours_PoolingForward(void* handle, void* poolingDesc, const void* alpha, void* xDesc,
                         const void* x, const void* beta, void* yDesc, void* y) {
   return entry(__func__, [&] {
-    PoolingOp call(&as<Pooling>(poolingDesc), computable(xDesc), x);
-    call.set(DNNSHIM_Y, computable(yDesc), y);
-    call.scale(DNNSHIM_Y, alpha, beta);
-    call.run(Lease(handle));
+    check(dnnshimPoolingForward(Lease(handle), &as<Pooling>(poolingDesc), alpha, computable(xDesc),
+                                x, beta, computable(yDesc), y));
   });
 }
 
@@ -124,11 +109,8 @@ int ours_PoolingBackward(void* handle, void* poolingDesc, const void* alpha, voi
                          const void* /*y*/, void* dyDesc, const void* dy, void* xDesc,
                          const void* x, const void* beta, void* dxDesc, void* dx) {
   return entry(__func__, [&] {
-    PoolingOp call(&as<Pooling>(poolingDesc), computable(xDesc != nullptr ? xDesc : dxDesc), x);
-    call.op.pass = DNNSHIM_PASS_DX;
-    call.set(DNNSHIM_DY, computable(dyDesc), dy);
-    call.set(DNNSHIM_DX, computable(dxDesc), dx);
-    call.scale(DNNSHIM_DX, alpha, beta);
-    call.run(Lease(handle));
+    check(dnnshimPoolingBackward(
+        Lease(handle), &as<Pooling>(poolingDesc), alpha, nullptr, nullptr, computable(dyDesc), dy,
+        computable(xDesc != nullptr ? xDesc : dxDesc), x, beta, computable(dxDesc), dx));
   });
 }

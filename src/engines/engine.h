@@ -18,6 +18,8 @@ namespace dnnshim::impl {
 struct Summary {
   std::vector<std::string> engines;
   std::vector<std::string> rewrites;
+  bool transforms = false;    // FFT or Winograd, which spread rounding errors over a tile
+  bool owns_kernels = false;  // a CUDA graph that captured the step needs it to live on
 
   static void add(std::vector<std::string>& names, const std::string& name) {
     if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
@@ -37,15 +39,20 @@ class Step {
 };
 using StepPtr = std::shared_ptr<Step>;
 
-// The engine, and the rewrites that lead to it.
-inline std::string summary_text(const Step& step) {
+inline Summary summary_of(const Step& step) {
   Summary summary;
   step.describe(summary);
+  return summary;
+}
+
+// The engine, and the rewrites that lead to it.
+inline std::string summary_text(const Step& step) {
+  const Summary summary = summary_of(step);
   std::string text = summary.engines.empty() ? "nothing to compute" : join(summary.engines, " + ");
   return summary.rewrites.empty() ? text : cat(text, " after ", join(summary.rewrites, ", "));
 }
 
-// One way to run a problem. Building it may be slow, and may refuse.
+// One way to run a problem. Building it may be slow, and may refuse or give null.
 struct Candidate {
   // Not an aggregate: older GCC leaks its first members when a later one's constructor throws.
   Candidate(std::string label, std::function<StepPtr()> builder)
@@ -66,11 +73,18 @@ class Engine {
  public:
   virtual ~Engine() = default;
   virtual EngineKind kind() const = 0;
-  virtual bool has_op(const Problem& problem) const = 0;
+  // Whether its table has a row for the op and pass. Without one, candidates() refuses.
+  virtual bool serves(const Problem& problem) const = 0;
   virtual Capabilities capabilities(const Problem& problem) const = 0;
   virtual Merit merit(const Problem& /*problem*/) { return Merit::usual; }
   // Best first, as far as can be told without timing. May refuse.
   virtual std::vector<Candidate> candidates(const Problem& problem) = 0;
+  // It runs this only when our own kernels cannot.
+  virtual bool yields(const Problem& /*problem*/) const { return false; }
+  // Whether its candidates are timed against each other.
+  virtual bool times_candidates(const Problem& problem) const { return problem.policy.tune; }
+  // Alpha and beta are fixed when a step is built, so a second pass is the safer way to apply them.
+  virtual bool builds_in_scaling() const { return false; }
   // False if the candidates are few, and in no order of merit.
   virtual bool ranks(const Problem& /*problem*/) const { return true; }
   // False if it may break a promise on precision, and so is only for those who name it.
@@ -79,25 +93,33 @@ class Engine {
   virtual void load_ahead() {}
 };
 
+[[noreturn]] inline void refuse_op(const Problem& p) {
+  refuse("it has nothing for ", name_of(p.op), " pass=", name_of(p.pass));
+}
+
 // A step made of a function, for engines whose state fits in a closure.
 template <class Run>
-StepPtr make_step(std::string name, int64_t workspace, Run run) {
+StepPtr make_step(std::string name, int64_t workspace, Run run, bool transforms = false) {
   class Closure : public Step {
    public:
-    Closure(std::string text, int64_t bytes, Run function)
-        : name_(std::move(text)), bytes_(bytes), run_(std::move(function)) {}
+    Closure(std::string text, int64_t bytes, Run function, bool tiles)
+        : name_(std::move(text)), bytes_(bytes), run_(std::move(function)), transforms_(tiles) {}
     void run(const Pointers& data, const Scalars& scalars, char* space, Stream stream) override {
       run_(data, scalars, space, stream);
     }
     int64_t workspace() const override { return bytes_; }
-    void describe(Summary& summary) const override { Summary::add(summary.engines, name_); }
+    void describe(Summary& summary) const override {
+      Summary::add(summary.engines, name_);
+      summary.transforms |= transforms_;
+    }
 
    private:
     std::string name_;
     int64_t bytes_;
     Run run_;
+    bool transforms_;
   };
-  return std::make_shared<Closure>(std::move(name), workspace, std::move(run));
+  return std::make_shared<Closure>(std::move(name), workspace, std::move(run), transforms);
 }
 
 }  // namespace dnnshim::impl

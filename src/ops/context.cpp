@@ -4,9 +4,10 @@
 
 #include "core/checked.h"
 #include "core/problem_line.h"
-#include "core/shapes.h"
+#include "core/validate.h"
 #include "ops/planner.h"
 #include "ops/selection.h"
+#include "ops/sequence.h"
 #include "runtime/system.h"
 
 namespace dnnshim::impl {
@@ -137,6 +138,20 @@ PlanPtr Context::prepare_to_run(const Problem& problem) {
   return find_or_plan(problem, false);
 }
 
+PlanPtr Context::prepare_to_run(const Problem& problem, std::string_view key,
+                                const std::function<RoutinePtr()>& make) {
+  if (PlanPtr plan = cache_.find(problem, key)) return plan;
+  const RoutinePtr routine = make();
+  const Scope scope(*this);
+  return plan_routine(problem, routine);
+}
+
+void Context::check(Plan& plan, const Pointers& data) {
+  plan.footprints.check_overlap(data, {});
+  const DeviceScope scope(device());
+  if (!device().capturing(stream())) plan.footprints.check_reachable(data, device());
+}
+
 void Context::run(const PlanPtr& plan, const Request& request, Workspace workspace) {
   Scope scope(*this);
   execute(plan, request, workspace, scope);
@@ -186,7 +201,7 @@ double Context::microseconds(Plan& plan, const Offer* offer) {
 }
 
 PlanPtr Context::find_or_plan(const Problem& problem, bool may_wait, const Offer* offer) {
-  if (PlanPtr plan = cache_.find(problem)) return plan;
+  if (PlanPtr plan = cache_.find(problem, {})) return plan;
   validate(problem);
   const auto find_step = [&](Testbed& testbed) {
     return plan_step(backend_, problem, Plan::budget_within(problem.workspace_limit()), testbed);
@@ -195,9 +210,32 @@ PlanPtr Context::find_or_plan(const Problem& problem, bool may_wait, const Offer
   const bool runs = problem.policy.tune || backend_.settings().verify;
   Testbed unused;
   PlanPtr plan = std::make_shared<Plan>(
-      problem, runs ? on_testbed(problem, may_wait, offer, find_step) : find_step(unused));
+      problem, nullptr, runs ? on_testbed(problem, may_wait, offer, find_step) : find_step(unused));
   cache_.add(plan);
   if (backend_.cudnn() != nullptr) system::watch_for_exit();
+  return plan;
+}
+
+PlanPtr Context::plan_routine(const Problem& problem, const RoutinePtr& routine) {
+  if (PlanPtr plan = cache_.find(problem, routine->key)) return plan;
+  const int64_t temporaries = routine->program.temporary_bytes();
+  Policy shared = problem.policy;
+  if (temporaries > 0 && shared.workspace_limit != kDefaultWorkspace) {
+    const int64_t needed = temporaries + kMemoryAlignment;
+    if (needed > shared.workspace_limit) {
+      refuse("it needs ", needed, " bytes of scratch memory, and the handle's workspace limit is ",
+             shared.workspace_limit);
+    }
+    shared.workspace_limit -= needed;
+  }
+  const auto sequence = std::make_shared<Sequence>(routine->name, temporaries);
+  for (const Program::Entry& entry : routine->program.entries()) {
+    Problem part = entry.call.given({});
+    part.policy = shared;
+    sequence->add(entry, find_or_plan(part, false)->shared_step());
+  }
+  PlanPtr plan = std::make_shared<Plan>(problem, routine, sequence);
+  cache_.add(plan);
   return plan;
 }
 
@@ -207,7 +245,8 @@ PlanPtr Context::plan_within(const Plan& plan, int64_t bytes) {
   frugal.policy.workspace_limit = bytes;
   frugal.policy.tune = frugal.policy.quick = false;
   try {
-    return find_or_plan(frugal, false);
+    return plan.routine() != nullptr ? plan_routine(frugal, plan.routine())
+                                     : find_or_plan(frugal, false);
   } catch (const Error& error) {
     if (!is_refusal(error)) throw;
     return nullptr;
@@ -231,21 +270,25 @@ Loan Context::find_workspace(PlanPtr& plan, const Request& request, int64_t give
       return loan;
     }
   }
-  const PlanPtr frugal = plan_within(*plan, given == 0 ? 0 : given + kMemoryAlignment);
+  // A routine cannot do without its temporaries.
+  const RoutinePtr& routine = plan->routine();
+  const int64_t least =
+      std::max(given, routine != nullptr ? routine->program.temporary_bytes() : 0);
+  const PlanPtr frugal = plan_within(*plan, least == 0 ? 0 : least + kMemoryAlignment);
   if (frugal == nullptr) return borrow(plan->step().workspace());
   if (backend_.settings().log) {
-    backend_.settings().note(cat("no memory to borrow for '", problem_line(request.problem),
+    backend_.settings().note(cat("no memory to borrow for '",
+                                 routine != nullptr ? routine->name : problem_line(request.problem),
                                  "', which wants ",
                                  bytes_text(static_cast<double>(plan->workspace_size())),
                                  ", so it runs on ", summary_text(frugal->step())));
   }
   plan = frugal;
-  return {};
+  return least > given ? borrow(least) : Loan();
 }
 
 // Points `data` at copies of those tensors.
-Loan Context::copy_inputs(const Problem& p, std::bitset<kSlotCount> slots, Pointers& data,
-                          Stream on) {
+Loan Context::copy_inputs(const Problem& p, SlotSet slots, Pointers& data, Stream on) {
   const auto bytes_of = [&](int slot) { return p[slot].span() * size_of(p[slot].type); };
   const auto room_for = [&](int slot) {
     return slots[slot] ? round_up(bytes_of(slot), kMemoryAlignment) + kMemoryAlignment : 0;
@@ -267,11 +310,12 @@ Loan Context::copy_inputs(const Problem& p, std::bitset<kSlotCount> slots, Point
 
 void Context::execute(PlanPtr plan, const Request& request, Workspace workspace, Scope& scope) {
   Pointers data = request.data;
-  const std::bitset<kSlotCount> overwritten = plan->check_addresses(data, request.may_alias);
+  plan->footprints.check_present(data);
+  const SlotSet overwritten = plan->footprints.check_overlap(data, request.aliasable);
   scope.stream = stream();
   scope.in_capture = device().capturing(scope.stream);
   // Memory that a graph allocates does not exist until the graph runs.
-  if (!*scope.in_capture) plan->check_reachable(data, device());
+  if (!*scope.in_capture) plan->footprints.check_reachable(data, device());
 
   Loan copies, scratch;
   if (overwritten.any()) copies = copy_inputs(request.problem, overwritten, data, scope.stream);
@@ -279,8 +323,7 @@ void Context::execute(PlanPtr plan, const Request& request, Workspace workspace,
     scratch = find_workspace(plan, request, workspace.size, scope);
     if (scratch) workspace = Workspace(scratch);
   }
-  // A convolution's kernels may belong to its cuDNN plan.
-  if (*scope.in_capture && request.problem.is_conv() && !plan->kept_for_good &&
+  if (*scope.in_capture && plan->must_outlive_graphs && !plan->kept_for_good &&
       !device().keep_for_graph(scope.stream, plan)) {
     kept_.push_back(plan);
     plan->kept_for_good = true;

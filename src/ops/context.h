@@ -44,6 +44,11 @@ class Context {
   PlanPtr prepare(const Problem& problem, const Offer* offer = nullptr);
   // The same as part of a compute call.
   PlanPtr prepare_to_run(const Problem& problem);
+  // The same for a routine, which is made only if the cache lacks its key.
+  PlanPtr prepare_to_run(const Problem& problem, std::string_view key,
+                         const std::function<RoutinePtr()>& make);
+  // What running would check of the addresses, those that are null apart.
+  void check(Plan& plan, const Pointers& data);
   void run(const PlanPtr& plan, const Request& request, Workspace workspace = {});
   void run(const Request& request, Workspace workspace = {});
   // Memory that a call cannot do without, for work on the stream. Keep it inside a DeviceScope.
@@ -71,10 +76,10 @@ class Context {
   template <class Work>
   auto on_testbed(const Problem& problem, bool may_wait, const Offer* offer, const Work& work);
   PlanPtr find_or_plan(const Problem& problem, bool may_wait, const Offer* offer = nullptr);
+  PlanPtr plan_routine(const Problem& problem, const RoutinePtr& routine);
   PlanPtr plan_within(const Plan& plan, int64_t bytes);
   Loan find_workspace(PlanPtr& plan, const Request& request, int64_t given, const Scope& scope);
-  Loan copy_inputs(const Problem& problem, std::bitset<kSlotCount> slots, Pointers& data,
-                   Stream on);
+  Loan copy_inputs(const Problem& problem, SlotSet slots, Pointers& data, Stream on);
   void execute(PlanPtr plan, const Request& request, Workspace workspace, Scope& scope);
 
   Backend backend_;

@@ -16,10 +16,6 @@
 namespace dnnshim::impl {
 namespace {
 
-// cuDNN takes less than its documents say, and less on some GPUs than on others. When it refuses,
-// we ask again for less.
-enum class Caution { none, unfused, float_channels_first, dense_unpadded };
-
 struct Attempt {
   const Route& route;
   Caution caution;
@@ -27,16 +23,8 @@ struct Attempt {
   std::unordered_map<Problem, StepPtr, ProblemHash> steps;  // equal pieces share one
 
   Capabilities capabilities(const Problem& p) const {
-    Capabilities caps = route.engine->capabilities(p);
-    route.restrict(caps);
+    Capabilities caps = route.capabilities(p, caution);
     caps.max_elements = std::min(caps.max_elements, max_elements);
-    if (caution >= Caution::unfused) {
-      caps.epilogue = caps.unequal_padding = caps.channel_slices = false;
-      caps.scaling = route.engine->kind() != EngineKind::cudnn_graph;
-      caps.alignment = kFullAlignment;
-    }
-    if (caution >= Caution::float_channels_first) caps.channels_last = caps.f16 = caps.bf16 = false;
-    if (caution >= Caution::dense_unpadded) caps.groups = caps.dilation = caps.padding = false;
     return caps;
   }
 };
@@ -59,28 +47,17 @@ class Planner {
   }
 
  private:
-  bool has_classic() const {
-    const std::vector<Engine*>& engines = backend_.engines();
-    return std::any_of(engines.begin(), engines.end(),
-                       [](Engine* engine) { return engine->kind() == EngineKind::cudnn_classic; });
-  }
-
   // Tries more caution after a refusal, and smaller pieces when the workspace was too small.
   StepPtr along(const Route& route, const Problem& p) {
     const Engine& engine = *route.engine;
     constexpr int64_t kLeastPiece = 1 << 14;  // smaller ones run faster on our own kernels
     constexpr int64_t kMostHalvings = 8;
-    const bool is_graph = engine.kind() == EngineKind::cudnn_graph;
-    const Caution most = &engine == &backend_.own() || p.moves_data() ? Caution::none
-                         : is_graph && (has_classic() || route.detour != Detour::none)
-                             ? Caution::unfused
-                             : Caution::dense_unpadded;
     int64_t largest = 0;
     for (const Layout& tensor : p.tensors) largest = std::max(largest, tensor.count());
     largest = std::min(largest, size_limit(engine.capabilities(p), p.type()));
 
     std::exception_ptr first;
-    for (int caution = 0; caution <= static_cast<int>(most); ++caution) {
+    for (int caution = 0; caution <= static_cast<int>(route.most_caution); ++caution) {
       for (int halvings = 0; halvings <= kMostHalvings; ++halvings) {
         if (halvings > 0 && largest >> halvings < kLeastPiece) break;
         try {
@@ -222,9 +199,8 @@ class Router {
   Entrant race(const std::vector<Route>& rivals) {
     std::vector<Entrant> entrants;
     for (const Route& route : rivals) {
-      // A quick search tunes only the graph route that wins with its first choice.
       Problem trial = p_;
-      trial.policy.tune = !p_.policy.quick || route.engine->kind() != EngineKind::cudnn_graph;
+      trial.policy.tune = !route.races_untuned;
       if (Entrant entrant = build(route, trial); entrant.step != nullptr)
         entrants.push_back(std::move(entrant));
     }
@@ -240,10 +216,16 @@ class Router {
   Verifier verifier_;
 };
 
-// For a deconv, whose normalised form has x and y exchanged.
-StepPtr exchanged(const Problem& normalised, StepPtr step) {
+// For an op whose normal form has its tensors in other slots.
+StepPtr exchanged(Op op, const Problem& normalised, StepPtr step) {
   Program::Entry entry{Call::whole(normalised), false};
-  std::swap(entry.call.places[kX], entry.call.places[kY]);
+  bool moved = false;
+  for (int slot = 0; slot < kSlotCount; ++slot) {
+    const Slot normal = op->normal_slot(static_cast<Slot>(slot));
+    entry.call.places[normal].base = slot;
+    moved = moved || normal != slot;
+  }
+  if (!moved) return step;
   const auto sequence = std::make_shared<Sequence>("transposing", 0);
   sequence->add(entry, std::move(step));
   return sequence;
@@ -263,10 +245,14 @@ StepPtr plan_step(Backend& backend, const Problem& problem, int64_t budget, Test
   std::vector<std::string>& losses = router.losses;
   backend.tuning().save();
   if (step == nullptr) {
-    if (losses.empty()) losses.emplace_back("none that DNNSHIM_ENGINES names has this op");
+    if (losses.empty()) {
+      losses.emplace_back(backend.settings().engines.empty()
+                              ? "none has this op"
+                              : "none that DNNSHIM_ENGINES names has this op");
+    }
     refuse("no engine can run '", problem_line(problem), "': ", join(losses, "; "));
   }
-  if (problem.op == Op::deconv) step = exchanged(p, std::move(step));
+  step = exchanged(problem.op, p, std::move(step));
   const Settings& settings = backend.settings();
   if (!settings.log) return step;
   settings.note(describe(problem, *step));

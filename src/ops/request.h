@@ -10,8 +10,8 @@ struct Request {
   Pointers data{};
   // The DETERMINISTIC setting: for want of memory the call fails, and runs no other plan.
   bool must_repeat = false;
-  // As in cuDNN's calls, an output may be in the place of any other tensor.
-  bool may_alias = false;
+  // As in cuDNN's calls, an output among these may be in the place of any other of them.
+  SlotSet aliasable{};
 };
 
 }  // namespace dnnshim::impl

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <deque>
 
-#include "ops/routes.h"
 #include "ops/verify/verifier.h"
 
 namespace dnnshim::impl {
@@ -80,6 +79,22 @@ class Queue {
   int64_t least_workspace_ = INT64_MAX;
 };
 
+// Running it writes nothing that it reads.
+bool is_repeatable(const Problem& p) {
+  const Span<Role> roles = roles_of(p);
+  return std::none_of(roles.begin(), roles.end(), [&](const Role& role) {
+    return p.writes(role.slot) && (p.reads(role.slot) || role.overwrites.any());
+  });
+}
+
+// Lowering for cuDNN 4 puts another tensor in the place of one, and only that cuDNN knows of it.
+bool has_required_tensors(const Problem& p) {
+  const Span<Role> roles = roles_of(p);
+  return std::all_of(roles.begin(), roles.end(), [&](const Role& role) {
+    return role.need != Need::required || p.has(role.slot);
+  });
+}
+
 // Much of cuDNN cannot be asked whether it takes a problem, only told to run it.
 class OnTrial : public Step {
  public:
@@ -113,16 +128,14 @@ class OnTrial : public Step {
 
   bool can_retry(const Error& error) const {
     // An internal error may come after some of the output was written.
-    const Problem& p = spares_->problem;
-    const bool repeatable = p.is_conv() && p.scaling.beta == 0;
+    const bool repeatable = is_repeatable(spares_->problem);
     return is_refusal(error) && (error.status() != Status::internal_error || repeatable);
   }
 
   bool replace() {
     Problem& p = spares_->problem;
     Engine& own = backend_.own();
-    const bool lowered_for_cudnn_4 = p.pass == Pass::infer && !p.has(kVar);
-    if (!spares_->own_added && backend_.settings().allows(own.kind()) && !lowered_for_cudnn_4) {
+    if (!spares_->own_added && backend_.settings().allows(own.kind()) && has_required_tensors(p)) {
       spares_->own_added = true;
       p.policy.workspace_limit = workspace_;
       try {
@@ -181,7 +194,7 @@ StepPtr select_step(Backend& backend, Engine& engine, const Problem& p, Testbed&
   const std::vector<Candidate> candidates = engine.candidates(p);
   Queue queue(candidates);
   Verifier verifier(backend, p, testbed);
-  if (times_candidates(engine, p) && (is_cudnn || backend.device().is_gpu()) &&
+  if (engine.times_candidates(p) && (is_cudnn || backend.device().is_gpu()) &&
       has_choice(candidates)) {
     const char* const contest = name_of(engine.kind());
     const auto follow = [&](const std::string& name) {
@@ -195,7 +208,7 @@ StepPtr select_step(Backend& backend, Engine& engine, const Problem& p, Testbed&
     }
   }
   // cuDNN 4's batch norm means something else by its variance, so only the whole plan is checked.
-  const bool comparable = p.op != Op::batchnorm || !engine.capabilities(p).inverse_deviation;
+  const bool comparable = !engine.capabilities(p).inverse_deviation;
   Entrant chosen;
   do {
     chosen = queue.next(p.workspace_limit());

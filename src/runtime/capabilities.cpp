@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/defs/window.h"
 #include "runtime/errata.h"
 #include "runtime/features.h"
 
@@ -16,17 +17,58 @@ Capabilities common_capabilities(const CudnnLevel& level, const Problem& p) {
   // Many kernels fault on less than a whole vector, whatever alignment the graph API is told of.
   caps.alignment = kFullAlignment;
   caps.empty_tensors = false;
-  caps.f16 = level.offered >= since::kHalf3d || !is_3d(p);
   caps.bf16 = level.offered >= since::kBfloat16 &&
               (level.architecture == 0 || level.architecture >= since::kBfloat16Gpu);
   caps.any_strides = false;
   caps.channel_slices = false;
   caps.any_extents = false;
-  caps.groups = level.offered >= since::kGroups;
-  caps.dilation = p.is_conv() && level.offered >= since::kDilation;
-  if (p.is_conv()) caps.avoided = level.blocked.by_pass.at(static_cast<size_t>(p.pass));
   return caps;
 }
+
+void convolution(const CudnnLevel& level, const Problem& p, Capabilities& caps) {
+  caps.f16 = level.offered >= since::kHalf3d || !is_3d(p);
+  caps.groups = level.offered >= since::kGroups;
+  caps.dilation = level.offered >= since::kDilation;
+  caps.avoided = level.blocked.by_pass.at(static_cast<size_t>(p.pass));
+}
+
+void classic_convolution(const CudnnLevel& level, const Problem& p, Capabilities& caps) {
+  convolution(level, p, caps);
+  // Callers have always handed these calls slices of channels, at any element.
+  if (!is_half(p.type()) && !p.tf32 && has_packed_samples(p[kX], Format::channels_first) &&
+      has_packed_samples(p[kY], Format::channels_first)) {
+    caps.alignment = 1;
+  }
+  caps.channel_slices = true;
+  caps.unequal_padding = false;
+  caps.channels_last = level.offered >= since::kChannelsLastConv;
+}
+
+void classic_pooling(const CudnnLevel& level, const Problem& /*p*/, Capabilities& caps) {
+  caps.dilation = caps.unequal_padding = false;
+  caps.deterministic_max_pool = level.offered >= since::kDeterministicMaxPool;
+}
+
+void classic_batchnorm(const CudnnLevel& level, const Problem& /*p*/, Capabilities& caps) {
+  caps.per_activation = caps.any_statistics = false;
+  caps.inverse_deviation = level.loaded < since::kRunningVariance;
+  caps.min_eps = level.offered >= since::kAnyEps ? 0 : kUsualEps;
+}
+
+void classic_bias(const CudnnLevel& /*level*/, const Problem& p, Capabilities& caps) {
+  caps.bias_forward = false;
+  if (p.pass == Pass::db) caps.bf16 = false;
+}
+
+// How the classic calls of an op differ from the rest.
+constexpr struct {
+  Op op;
+  void (*adjust)(const CudnnLevel&, const Problem&, Capabilities&);
+} kClassic[] = {{Op::conv, classic_convolution},
+                {Op::avgpool, classic_pooling},
+                {Op::maxpool, classic_pooling},
+                {Op::batchnorm, classic_batchnorm},
+                {Op::bias, classic_bias}};
 
 }  // namespace
 
@@ -38,31 +80,18 @@ bool notes_are_complete(const CudnnLevel& level) {
 
 Capabilities classic_capabilities(const CudnnLevel& level, const Problem& p) {
   Capabilities caps = common_capabilities(level, p);
-  // Callers have always handed these calls slices of channels, at any element.
-  const bool plain_conv = p.is_conv() && !is_half(p.type()) && !p.tf32 &&
-                          has_packed_samples(p[kX], Format::channels_first) &&
-                          has_packed_samples(p[kY], Format::channels_first);
-  if (plain_conv || p.moves_data()) caps.alignment = 1;
-  if (!p.is_conv()) caps.f16 = true;
-  if (p.pass == Pass::db) caps.bf16 = false;
-  caps.any_strides = p.moves_data();
-  caps.channel_slices = p.is_conv();
-  caps.channels_last =
-      level.offered >= (p.is_conv() ? since::kChannelsLastConv : since::kChannelsLastOthers);
+  caps.any_strides = p.op->moves_data();
+  if (caps.any_strides) caps.alignment = 1;
+  caps.channels_last = level.offered >= since::kChannelsLastOthers;
   caps.epilogue = false;
-  caps.bias_forward = false;
-  caps.unequal_padding = false;
-  caps.per_activation = false;
-  caps.any_statistics = false;
-  caps.inverse_deviation = level.loaded < since::kRunningVariance;
-  caps.min_eps = level.offered >= since::kAnyEps ? 0 : kUsualEps;
-  caps.deterministic_max_pool = level.offered >= since::kDeterministicMaxPool;
+  if (const auto* row = row_for_op(kClassic, p)) row->adjust(level, p, caps);
   apply_errata(Api::classic, level, p, caps);
   return caps;
 }
 
 Capabilities graph_capabilities(const CudnnLevel& level, const Problem& p) {
   Capabilities caps = common_capabilities(level, p);
+  convolution(level, p, caps);
   caps.unequal_padding = level.offered >= since::kGraphUnequalPadding;
   // Alpha and beta are built into a graph.
   caps.scaling = !has_any(p.scaling);

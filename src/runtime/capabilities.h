@@ -61,6 +61,7 @@ bool notes_are_complete(const CudnnLevel& level);
 
 // For a normalised problem, errata included.
 Capabilities classic_capabilities(const CudnnLevel& level, const Problem& problem);
+// For a convolution.
 Capabilities graph_capabilities(const CudnnLevel& level, const Problem& problem);
 
 }  // namespace dnnshim::impl

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/checked.h"
+#include "runtime/cudnn_windows.h"
 
 namespace dnnshim::impl {
 namespace {

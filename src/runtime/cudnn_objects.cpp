@@ -1,42 +1,8 @@
 #include "runtime/cudnn_objects.h"
 
 #include "core/checked.h"
-#include "runtime/features.h"
 
 namespace dnnshim::impl {
-namespace {
-
-std::array<int, kMaxRank> narrowed(const int64_t* values, int count) {
-  std::array<int, kMaxRank> out{};
-  for (int i = 0; i < count; ++i) out[i] = narrow(values[i]);
-  return out;
-}
-
-// The spatial axes that cuDNN sees: the last two, or all three.
-struct SpatialAxes {
-  explicit SpatialAxes(const Problem& p) : count(is_3d(p) ? 3 : 2) {
-    // cuDNN adds these up in int.
-    for (int i = 0; i < kMaxSpatial; ++i) {
-      narrow(p.input().dims[2 + i] + 2 * p.pad_before[i] + p.stride[i] + p.reach(i));
-    }
-  }
-  std::array<int, kMaxRank> of(const Axes& values) const {
-    return narrowed(values.data() + kMaxSpatial - count, count);
-  }
-  int count;
-};
-
-void set_math(const CudnnHandle& handle, const Problem& p, void* convolution) {
-  const bool may_round = is_half(p.type()) || (p.type() == Type::f32 && p.tf32);
-  if (may_round && handle.level.offered >= since::kTensorCores) {
-    handle.cudnn.call(handle.cudnn.SetConvolutionMathType, convolution, dnn::TENSOR_OP_MATH);
-  } else if (p.type() == Type::f32 && handle.level.loaded >= since::kTf32ByDefault) {
-    // https://github.com/pytorch/pytorch/issues/107514
-    handle.cudnn.call(handle.cudnn.SetConvolutionMathType, convolution, dnn::FMA_MATH);
-  }
-}
-
-}  // namespace
 
 CudnnHandle::~CudnnHandle() {
   if (shared_) entry_->stream_known = false;
@@ -89,6 +55,12 @@ int native_type(Type type) {
   return kTypes[static_cast<int>(type)];
 }
 
+std::array<int, kMaxRank> narrowed(const int64_t* values, int count) {
+  std::array<int, kMaxRank> out{};
+  for (int i = 0; i < count; ++i) out[i] = narrow(values[i]);
+  return out;
+}
+
 NativeShape native_shape(const Layout& layout, Format format, bool three_d) {
   NativeShape shape;
   for (int i = 0; i < kMaxRank; ++i) {
@@ -128,35 +100,6 @@ Native make_filter(const Cudnn& cudnn, Type type, const NativeShape& shape, Form
                first ? dnn::TENSOR_NCHW : dnn::TENSOR_NHWC, shape.rank, dims.data());
   }
   return filter;
-}
-
-Native make_convolution(const CudnnHandle& handle, const Problem& p) {
-  const Cudnn& cudnn = handle.cudnn;
-  Native convolution =
-      create_native(cudnn, cudnn.CreateConvolutionDescriptor, cudnn.DestroyConvolutionDescriptor);
-  const SpatialAxes axes(p);
-  // Summing in half is inexact, and refused before Pascal:
-  // https://github.com/pytorch/pytorch/issues/520
-  cudnn.call(cudnn.SetConvolutionNdDescriptor, convolution.get(), axes.count,
-             axes.of(p.pad_before).data(), axes.of(p.stride).data(), axes.of(p.dilation).data(),
-             p.flip ? dnn::CONVOLUTION : dnn::CROSS_CORRELATION, native_type(wide_type(p.type())));
-  if (p.groups > 1) cudnn.call(cudnn.SetConvolutionGroupCount, convolution.get(), narrow(p.groups));
-  set_math(handle, p, convolution.get());
-  return convolution;
-}
-
-Native make_pooling(const Cudnn& cudnn, const Problem& p, int mode) {
-  Native pooling =
-      create_native(cudnn, cudnn.CreatePoolingDescriptor, cudnn.DestroyPoolingDescriptor);
-  const SpatialAxes axes(p);
-  const auto window = axes.of(p.window);
-  const auto pad = axes.of(p.pad_before);
-  const auto stride = axes.of(p.stride);
-  const int nan = p.skip_nan ? dnn::NOT_PROPAGATE_NAN : dnn::PROPAGATE_NAN;
-  cudnn.call(cudnn.SetPoolingNdDescriptor_v4 ? cudnn.SetPoolingNdDescriptor_v4
-                                             : cudnn.SetPoolingNdDescriptor,
-             pooling.get(), mode, nan, axes.count, window.data(), pad.data(), stride.data());
-  return pooling;
 }
 
 Native make_activation(const Cudnn& cudnn, int mode) {

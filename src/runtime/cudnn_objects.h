@@ -71,6 +71,9 @@ struct Factors {
   Scalar beta;
 };
 
+// Refuses a value that an int cannot hold.
+std::array<int, kMaxRank> narrowed(const int64_t* values, int count);
+
 // Extents and strides as cuDNN wants them: rank 4 or 5, and no odd strides on axes of extent 1.
 struct NativeShape {
   int rank = 0;
@@ -84,9 +87,6 @@ Format common_format(const Problem& problem);
 
 Native make_tensor(const Cudnn& cudnn, Type type, const NativeShape& shape);
 Native make_filter(const Cudnn& cudnn, Type type, const NativeShape& shape, Format format);
-// Pads are pad_before on both sides.
-Native make_convolution(const CudnnHandle& handle, const Problem& problem);
-Native make_pooling(const Cudnn& cudnn, const Problem& problem, int mode);
 Native make_activation(const Cudnn& cudnn, int mode);
 
 }  // namespace dnnshim::impl

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/defs/window.h"
 #include "runtime/cudnn_library.h"
 
 namespace dnnshim::impl {
@@ -44,8 +45,9 @@ constexpr Erratum kErrata[] = {
      make_version(8),
      make_version(9),
      [](const Problem& p) {
-       return p.pass == Pass::dx && p.groups > 1 && p.window == Axes{2, 2, 2} &&
-              p.stride == p.window && nearest_format(p[kX]) == Format::channels_last;
+       return p.pass == Pass::dx && conv_of(p).groups > 1 && conv_of(p).size == Axes{2, 2, 2} &&
+              conv_of(p).stride == conv_of(p).size &&
+              nearest_format(p[kX]) == Format::channels_last;
      },
      [](Capabilities& caps) { caps.groups = false; },
      "a 2x2x2 data gradient with channels last fails with groups, so each runs alone",
@@ -66,7 +68,7 @@ constexpr Erratum kErrata[] = {
 
     {Op::conv, Api::graph, make_version(8), kOpen,
      [](const Problem& p) {
-       return p.pass == Pass::dw && p.stride == Axes{1, 1, 1};
+       return p.pass == Pass::dw && conv_of(p).stride == Axes{1, 1, 1};
      },
      avoid_engine<17>,
      "one filter gradient engine loses digits as Winograd does without saying so, and is not used",
@@ -78,7 +80,9 @@ constexpr Erratum kErrata[] = {
      "on 9.14 and 9.19: conv x=54x3x39x337 w=64x3x3x3 stride=4 pass=dw type=bf16"},
 
     {Op::conv, Api::graph, make_version(9), kOpen,
-     [](const Problem& p) { return p.pass == Pass::dw && is_half(p.type()) && p.groups > 1; },
+     [](const Problem& p) {
+       return p.pass == Pass::dw && is_half(p.type()) && conv_of(p).groups > 1;
+     },
      avoid_engine<61>, "another does so with groups, and is not used",
      "on 9.14 and 9.19: conv x=16x64x500 w=64x1x3 groups=64 pad=1 type=f16 pass=dw"},
 
@@ -155,8 +159,8 @@ constexpr Erratum kErrata[] = {
     {Op::conv, Api::classic, kFirst, kOpen,
      [](const Problem& p) {
        if (p.pass != Pass::dw || !is_half(p.type()) || p.policy.half_sums) return false;
-       const bool depthwise =
-           p.groups > 1 && p[kX].dims[1] == p.groups && p[kY].dims[1] == p.groups;
+       const bool depthwise = conv_of(p).groups > 1 && p[kX].dims[1] == conv_of(p).groups &&
+                              p[kY].dims[1] == conv_of(p).groups;
        return depthwise || p[kY].count() > 8192 * p[kY].dims[1];
      },
      [](Capabilities& caps) { caps.f16 = caps.bf16 = false; },

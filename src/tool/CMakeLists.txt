@@ -1,24 +1,7 @@
 # Everything but main(), so that the tests can run the tool against a stand-in.
-add_library(dnnshim_tool_parts STATIC
-  bench.cpp
-  check.cpp
-  commands.cpp
-  compare.cpp
-  direct.cpp
-  doctor.cpp
-  doctor_program.cpp
-  files.cpp
-  inputs.cpp
-  npy.cpp
-  operands.cpp
-  problem_list.cpp
-  random_layer.cpp
-  random_problem.cpp
-  reference.cpp
-  run.cpp
-  toolchain.cpp
-  tune.cpp
-  verify.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/main.cpp")
+add_library(dnnshim_tool_parts STATIC ${sources})
 dnnshim_own_target(dnnshim_tool_parts)
 dnnshim_embed_toolchain_table(dnnshim_tool_parts)
 target_link_libraries(dnnshim_tool_parts PUBLIC dnnshim_internal)

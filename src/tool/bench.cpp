@@ -4,6 +4,7 @@
 #include "ops/planner.h"
 #include "tool/commands.h"
 #include "tool/direct.h"
+#include "tool/harness.h"
 #include "tool/problem_list.h"
 #include "tool/progress.h"
 #include "tool/race.h"
@@ -51,11 +52,11 @@ class Copier {
   double microseconds_ = 0;
 };
 
-// Each tensor once, except that batch statistics need a second pass over their inputs.
 double least_bytes(const Problem& p) {
-  const int passes = p.pass == Pass::train || p.pass == Pass::bwd ? 2 : 1;
+  const int passes = harness_of(p.op).passes_over_data(p);
   int64_t bytes = 0;
-  for (int slot = 0; slot < kBias; ++slot) {
+  for (int slot = 0; slot < kSlotCount; ++slot) {
+    if (!p.has(slot) || p.is_per_channel(slot)) continue;
     bytes += p[slot].bytes() * (p.writes(slot) ? (p.reads(slot) ? 2 : 1) : passes);
   }
   return static_cast<double>(bytes);
@@ -77,8 +78,8 @@ Row measure(Context& context, const Problem& p, Copier& copier) {
   Row row;
   row.engine = summary_text(plan->step());
   row.floor = least_bytes(p) / copier.bandwidth();
-  row.failure = first_difference(p, inputs, operands,
-                                 {Values::real, uses_transforms(row.engine), kReferenceWork});
+  row.failure = first_difference(
+      p, inputs, operands, {Values::real, summary_of(plan->step()).transforms, kReferenceWork});
   const StepPtr direct = direct_step(context, p, operands.pointers());
   const Memory direct_workspace(context.device(), direct != nullptr ? direct->workspace() : 0);
   if (direct != nullptr) {
@@ -87,12 +88,11 @@ Row measure(Context& context, const Problem& p, Copier& copier) {
     const Pointers& data = operands.pointers();
     operands.poison(p.result_slot());
     operands.write(inputs);
-    // The direct bias works in place.
-    const bool in_place = p.op == Op::bias && p.pass == Pass::fwd;
-    if (in_place) context.device().copy(data[kY], data[kX], p[kX].bytes(), context.stream());
+    if (harness_of(p.op).direct_is_in_place(p))
+      context.device().copy(data[kY], data[kX], p[kX].bytes(), context.stream());
     calls[1]();
-    row.direct_failure =
-        first_difference(p, inputs, operands, {Values::real, p.is_conv(), kReferenceWork, true});
+    row.direct_failure = first_difference(
+        p, inputs, operands, {Values::real, summary_of(*direct).transforms, kReferenceWork, true});
   }
   std::vector<double> times = race(context, calls);
   std::vector<double> on_device =

@@ -2,6 +2,7 @@
 
 #include "core/problem_line.h"
 #include "tool/commands.h"
+#include "tool/harness.h"
 #include "tool/problem_list.h"
 #include "tool/progress.h"
 #include "tool/random_problem.h"
@@ -12,23 +13,17 @@ namespace {
 
 // Every op and pass, and the options that some cuDNN lacks.
 std::vector<Listed> built_in_problems() {
-  const std::pair<const char*, const char*> layers[] = {
-      {"conv x=2x8x9x9 w=16x8x3x3 pad=1", "fwd dx dw"},
-      {"conv x=2x6x10x7 w=4x3x3x2 groups=2 stride=2x1 dilation=1x2 pad=0:1x2:0", "fwd dx dw"},
-      {"conv x=2x8x9x9 w=8x8x3x3 pad=same bias=1 act=relu", "fwd"},
-      {"conv x=1x4x5x6x7 w=8x4x3x3x2 alpha=0.5 beta=2", "fwd dx dw"},
-      {"deconv x=2x4x9 w=4x3x3 stride=2 pad=1 outpad=1", "fwd dx dw"},
-      {"avgpool x=2x8x8x9 window=3 stride=2 pad=1 ceil=1 padcount=1", "fwd dx"},
-      {"maxpool x=2x8x9x9 window=3 stride=2", "fwd dx"},
-      {"batchnorm x=4x8x6x7", "infer train bwd"},
-      {"bias x=3x8x5x5", "fwd db"},
-      {"relu x=3x8x5x5", "fwd dx"},
-  };
   std::string lines;
-  for (const auto& [layer, passes] : layers) {
-    for (const char* data : {"f32", "f16 layout=nhwc", "bf16", "f64 layout=nhwc"}) {
-      for (const std::string& pass : split(passes, ' ')) {
-        lines += cat(layer, " type=", data, " pass=", pass, "\n");
+  for (const Op op : kPublicOps) {
+    for (const char* keys : harness_of(op).built_in_lines()) {
+      for (const char* data : {"f32", "f16 layout=nhwc", "bf16", "f64 layout=nhwc"}) {
+        const std::string line = cat(name_of(op), " ", keys, " type=", data);
+        if (contains(keys, "pass=")) {
+          lines += line + "\n";
+          continue;
+        }
+        for (const Signature& signature : op->signatures)
+          lines += cat(line, " pass=", name_of(signature.pass), "\n");
       }
     }
   }

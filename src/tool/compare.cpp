@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "core/operands.h"
 #include "tool/parallel.h"
 #include "tool/reference.h"
 
@@ -17,7 +16,7 @@ constexpr int64_t kMostWhole = 1 << 21;
 double tolerance(const Problem& p, int slot, const Expected& e, double largest, const Scrutiny& s) {
   if (s.values == Values::integer && !s.transforms) return 0;
   const Type type = p[slot].type;
-  const double sums = roundoff(p.op == Op::copy ? wide_type(type) : wide_type(p.type()));
+  const double sums = roundoff(wide_type(p.op->moves_data() ? type : p.type()));
   double relative = 4 * roundoff(type) + (8 + 2 * e.growth) * sums;
   if (p.tf32 && type == Type::f32) relative += 8 * roundoff(Type::f16);
   // A transform spreads the errors of the largest values over the whole tile.
@@ -103,8 +102,7 @@ std::vector<Cell> cells_to_compare(const Layout& layout, double terms, double wo
 std::string first_difference(const Problem& p, const Inputs& inputs, const Operands& operands,
                              const Scrutiny& scrutiny) {
   const Reference reference(p, inputs);
-  // Pooling's gradient looks at every window of every cell.
-  const double terms = std::pow(terms_of(p), p.is_pool() && p.pass == Pass::dx ? 2 : 1);
+  const double terms = p.op->work(p);
   for (const Role& role : roles_of(p)) {
     const Slot slot = role.slot;
     if (!p.has(slot) || (scrutiny.result_only && slot != p.result_slot())) continue;

@@ -3,17 +3,19 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tool/harness.h"
+
 namespace dnnshim::tool {
 
 using namespace impl;
 
 namespace {
 
-// The share of integer inputs that are not zero.
-double density(const Problem& p) {
-  if (!p.is_conv() && p.pass != Pass::db && p.pass != Pass::dx) return 1;
-  const double share = (is_half(p.type()) ? 6 : 1e5) / std::max(terms_of(p), 1.0);
-  return p.is_conv() ? std::sqrt(share) : share;
+// The share of an integer input that is not zero.
+double density(const Problem& p, int slot) {
+  if (p.writes(slot) || p.is_per_channel(slot)) return 1;
+  return harness_of(p.op).density(p, slot,
+                                  (is_half(p.type()) ? 6 : 1e5) / std::max(terms_of(p), 1.0));
 }
 
 double rounded(double value, Type type) {
@@ -29,11 +31,9 @@ Inputs make_inputs(const Problem& p, Values kind) {
   for (int slot = 0; slot < kSlotCount; ++slot) {
     inputs[slot].place = Placement(p[slot]);
     if (!p.reads(slot)) continue;
-    const bool positive = slot == kVar || slot == kInvStd || slot == kRunningVar;
-    const bool summed = !p.writes(slot) && slot < kBias && !(p.is_pool() && slot == kX);
-    const double share = summed ? density(p) : 1;
-    // Batch norm has little to do on data that is already centred.
-    const double centre = p.op == Op::batchnorm && slot == kX ? 0.5 : 0;
+    const bool positive = p.op->must_be_positive(p, slot);
+    const double share = density(p, slot);
+    const double centre = harness_of(p.op).centre(slot);
     Random random(ProblemHash()(p) + slot);
     inputs[slot].values.resize(std::min(p[slot].span(), kPeriod));
     for (double& value : inputs[slot].values) {

@@ -2,6 +2,9 @@
 // and shares no arithmetic with the engines or with lowering.
 #pragma once
 
+#include <cmath>
+#include <memory>
+
 #include "tool/inputs.h"
 
 namespace dnnshim::tool {
@@ -14,37 +17,39 @@ struct Expected {
   double growth = 1;
 };
 
-class Reference {
+inline Expected exactly(double value) { return {value, std::abs(value)}; }
+
+struct Sum {
+  double total = 0, squares = 0, terms = 0;
+
+  void add(double term) {
+    total += term;
+    squares += term * term;
+    terms += 1;
+  }
+  Expected done() const { return {total, std::sqrt(squares) + std::abs(total), std::sqrt(terms)}; }
+};
+
+// An op proper, without alpha, beta or what is fused to it.
+class Formula {
  public:
-  Reference(const impl::Problem& problem, const Inputs& inputs);
+  Formula(const impl::Problem& problem, const Inputs& inputs) : p_(problem), in_(inputs) {}
+  virtual ~Formula() = default;
   // Safe to call from several threads.
-  Expected operator()(int slot, const Cell& at) const;
+  virtual Expected operator()(int slot, const Cell& at) const = 0;
 
- private:
-  struct Channel {
-    double count, mean, variance, invstd, growth;
-    Expected dshift, dscale;
-  };
-
-  Expected result(int slot, const Cell& at) const;
-  Expected convolution(const Cell& at) const;
-  Expected pooling(const Cell& at) const;
-  Expected batchnorm(int slot, const Cell& at) const;
-  Channel channel(const Cell& at) const;
-
-  bool input_of(const Cell& output, const Cell& tap, Cell& input) const;
-  bool output_of(const Cell& input, const Cell& tap, Cell& output) const;
-  Cell weight(int64_t filter, const Cell& tap) const;
-  double divisor(const Cell& output) const;
-  Cell winner(const Cell& output) const;
-
+ protected:
   const impl::Problem& p_;
   const Inputs& in_;
-  // A deconv is a convolution that has y on the input's side.
-  impl::Slot input_slot_, output_slot_;
-  Cell input_, output_, window_;
-  Placement channel_index_;
-  std::vector<Channel> channels_;
+};
+
+class Reference final : public Formula {
+ public:
+  Reference(const impl::Problem& problem, const Inputs& inputs);
+  Expected operator()(int slot, const Cell& at) const override;
+
+ private:
+  std::unique_ptr<Formula> formula_;
 };
 
 }  // namespace dnnshim::tool

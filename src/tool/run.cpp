@@ -1,9 +1,9 @@
 #include <list>
 
-#include "core/operands.h"
 #include "core/problem_line.h"
 #include "tool/commands.h"
 #include "tool/files.h"
+#include "tool/harness.h"
 #include "tool/npy.h"
 #include "tool/operands.h"
 
@@ -43,20 +43,23 @@ void bind_file(const Problem& p, const std::string& word, Paths& paths) {
     paths[role.slot] = word.substr(equals + 1);
     return;
   }
+  const Role* const bias = p.signature().by_slot[kBias];
   reject("this problem has no tensor ", quote(name), "; it takes ", join(names, ", "),
-         name == "b" && p.is_conv() ? ", and b once the line has bias=1" : "");
+         name == "b" && bias != nullptr && bias->need == Need::extra
+             ? ", and b once the line has bias=1"
+             : "");
 }
 
 // Per-channel tensors leave out the batch axis, and the spatial ones unless they vary over them.
 std::vector<int64_t> file_shape(const Problem& p, int slot) {
   const Layout& tensor = p[slot];
-  if (slot < kBias) return {tensor.dims.begin(), tensor.dims.begin() + tensor.rank};
-  return {tensor.dims.begin() + 1, tensor.dims.begin() + (p.per_activation ? tensor.rank : 2)};
+  if (!p.is_per_channel(slot)) return {tensor.dims.begin(), tensor.dims.begin() + tensor.rank};
+  return {tensor.dims.begin() + 1, tensor.dims.begin() + harness_of(p.op).per_channel_rank(p)};
 }
 
 bool shape_fits(const Problem& p, int slot, std::vector<int64_t> given) {
   std::vector<int64_t> wanted = file_shape(p, slot);
-  if (slot < kBias) return given == wanted;
+  if (!p.is_per_channel(slot)) return given == wanted;
   for (auto* shape : {&given, &wanted}) {
     shape->erase(std::remove(shape->begin(), shape->end(), 1), shape->end());
   }

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "core/problem_line.h"
-#include "core/shapes.h"
 #include "ops/planner.h"
+#include "tool/harness.h"
 
 namespace dnnshim::tool {
 
@@ -16,7 +16,7 @@ bool can_be_exact(const Problem& p) {
   const auto harmless = [](double factor) {
     return factor == 0 || std::abs(factor) == 0.5 || std::abs(factor) == 1 || std::abs(factor) == 2;
   };
-  return p.op != Op::batchnorm && p.op != Op::avgpool && harmless(p.scaling.alpha) &&
+  return harness_of(p.op).is_exact_on_integers() && harmless(p.scaling.alpha) &&
          harmless(p.scaling.beta) && std::max(p.input().span(), p[kY].span()) <= kPeriod;
 }
 
@@ -52,28 +52,19 @@ std::string run_once(Context& context, const Problem& p, const PlanPtr& plan, Va
   const TightWorkspace workspace(context, plan->workspace_size());
   context.run(plan, {p, operands.pointers()}, workspace.get());
   if (!workspace.intact()) return "memory past the workspace was changed";
-  return first_difference(p, inputs, operands,
-                          {values, uses_transforms(summary_text(plan->step()))});
+  return first_difference(p, inputs, operands, {values, summary_of(plan->step()).transforms});
 }
 
 }  // namespace
 
-bool uses_transforms(const std::string& engine) {
-  return contains(engine, "winograd") || contains(engine, "fft");
-}
-
 void check_feasible(const Problem& p, Device& device) {
   check_memory(p, device);
   constexpr double kMostTerms = 1e10;
-  constexpr int64_t kMostChannels = 1 << 24;
-  double work = std::pow(terms_of(p), p.is_pool() && p.pass == Pass::dx ? 2 : 1);
-  if (p.op == Op::batchnorm) work = static_cast<double>(p[kX].count()) / 10;
-  if (work > kMostTerms ||
-      (p.op == Op::batchnorm && per_channel_layout(p).count() > kMostChannels)) {
+  if (p.op->work(p) > kMostTerms) {
     reject("'", problem_line(p), "' is too large for the reference, which adds up at most ",
-           kMostTerms, " terms for one output and keeps at most ", kMostChannels,
-           " batch norm channels");
+           kMostTerms, " terms for one output");
   }
+  harness_of(p.op).check_feasible(p);
 }
 
 std::string first_failure(Context& context, const Problem& p, const PlanPtr& plan) {

@@ -18,6 +18,4 @@ std::string first_failure(impl::Context& context, const impl::Problem& problem,
 // Rejects a problem that the device cannot hold, or the reference cannot finish.
 void check_feasible(const impl::Problem& problem, impl::Device& device);
 
-bool uses_transforms(const std::string& engine);
-
 }  // namespace dnnshim::tool

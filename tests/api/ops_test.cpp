@@ -215,7 +215,8 @@ TEST(BadOps, NameTheirCauseAndWriteNothing) {
 #define EXPECT_REJECTED(change, ...) \
   EXPECT_FAILS(changed([&](dnnshimOp_t& op) { change; }), BAD_PARAM, __VA_ARGS__)
   EXPECT_REJECTED(op.size = 0, "dnnshimInitOp");
-  EXPECT_REJECTED(op.kind = static_cast<dnnshimOpKind_t>(8), "kind is 8");
+  EXPECT_REJECTED(op.params = &op.size, "op.params is set, but conv has none");
+  EXPECT_REJECTED(op.kind = static_cast<dnnshimOpKind_t>(999), "kind is 999");
   EXPECT_REJECTED(op.pass = static_cast<dnnshimPass_t>(7), "pass is 7");
   EXPECT_REJECTED(op.pass = DNNSHIM_PASS_TRAINING, "conv has no pass train");
   EXPECT_REJECTED(op.flags = DNNSHIM_FLAG_CEIL, "CEIL does not apply to conv");

@@ -114,7 +114,6 @@ class BatchNorm : public Family {
     const size_t last = call_.operands() - 1;
     if (!call_.op.backward) {
       Call call = Call::unary(Op::batchnorm, t.x, t.result);
-      call.problem.pass = Pass::infer;
       call.terms.eps = eps_;
       call.set(kMean, t.mean);
       call.set(kVar, t.variance);
@@ -145,13 +144,13 @@ class BatchNorm : public Family {
     Call invert =
         Call::unary(Op::copy, t.variance,
                     program.temporary(t.mean.layout, t.mean.layout.type, Format::channels_first));
-    invert.problem.function = Function::to_invstd;
+    copy_of(invert.problem).function = Function::to_invstd;
     invert.terms.eps = eps_;
     program.compute(invert);
 
-    Call gradient = call_of(Op::batchnorm, Pass::bwd);
+    Call gradient = Call::of(Op::batchnorm, Pass::bwd);
     gradient.terms.eps = eps_;
-    gradient.problem.batch_centre = true;
+    batchnorm_of(gradient.problem).batch_centre = true;
     gradient.set(kX, t.x);
     gradient.set(kY, t.dy);
     gradient.set(kScale, t.gamma);

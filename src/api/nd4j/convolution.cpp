@@ -79,9 +79,9 @@ class Convolution : public Family {
 
   Call pass(Pass which, const Value& x, const Value& w, const Value& y) const {
     const bool transposed = kind() == Kind::deconv;
-    Call call = call_of(transposed ? Op::deconv : Op::conv, which);
+    Call call = Call::of(transposed ? Op::deconv : Op::conv, which);
     window_.apply(call.problem);
-    if (kind() == Kind::depthwise) call.problem.groups = window_.channels();
+    if (kind() == Kind::depthwise) conv_of(call.problem).groups = window_.channels();
     call.set(kX, transposed ? x : window_.reached(x));
     call.set(kW, w);
     call.set(kY, transposed ? window_.reached(y) : y);
@@ -125,7 +125,7 @@ class Convolution : public Family {
     if (!biased()) return;
     const Array& db = call_.outputs[2];
     if (call_.dy().count() == 0) return builder.zero(db);
-    Call sum = call_of(Op::bias, Pass::db);
+    Call sum = Call::of(Op::bias, Pass::db);
     sum.set(kY, window_.data(call_.dy()));
     sum.set(kBias, builder.output(db, per_channel(db), w_.type));
     builder.program.compute(sum);

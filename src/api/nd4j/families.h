@@ -26,12 +26,4 @@ inline std::unique_ptr<Family> family_of(const Invocation& call) {
   return call.op.pools() ? make_pooling(call) : make_convolution(call);
 }
 
-// A pass with no tensors yet.
-inline Call call_of(Op op, Pass pass) {
-  Call call;
-  call.problem.op = op;
-  call.problem.pass = pass;
-  return call;
-}
-
 }  // namespace dnnshim::impl::nd4j

@@ -7,7 +7,7 @@
 namespace dnnshim::impl::nd4j {
 namespace {
 
-constexpr Signature kSignatures[] = {
+constexpr NamedOp kOps[] = {
     {"conv2d", Kind::conv, 2, false},
     {"conv2d_bp", Kind::conv, 2, true},
     {"conv3dnew", Kind::conv, 3, false},
@@ -33,7 +33,7 @@ struct Bounds {
   const char* names;
 };
 
-Bounds input_bounds(const Signature& op) {
+Bounds input_bounds(const NamedOp& op) {
   if (op.kind == Kind::batchnorm) {
     return op.backward ? Bounds{4, 6, "x, mean, variance, [gamma], [beta], dy"}
                        : Bounds{3, 5, "x, mean, variance, [gamma], [beta]"};
@@ -42,7 +42,7 @@ Bounds input_bounds(const Signature& op) {
   return op.backward ? Bounds{3, 4, "x, w, [b], dy"} : Bounds{2, 3, "x, w, [b]"};
 }
 
-Bounds integer_bounds(const Signature& op) {
+Bounds integer_bounds(const NamedOp& op) {
   if (op.kind == Kind::batchnorm) {
     return {2, 2 + DNNSHIM_ND4J_MAX_RANK, "applyScale, applyOffset, [axes...]"};
   }
@@ -72,7 +72,7 @@ void check_count(const List<T>& list, const char* what, const Bounds& bounds) {
 }
 
 std::vector<std::string> input_names(const Arguments& arguments) {
-  const Signature& op = arguments.op;
+  const NamedOp& op = arguments.op;
   std::vector<std::string> names{"x"};
   if (op.kind == Kind::batchnorm) {
     names.insert(names.end(), {"mean", "variance"});
@@ -95,17 +95,15 @@ Array read_array(const dnnshimNd4jArray_t& given, std::string name, size_t place
 
 }  // namespace
 
-const Signature* signature_at(size_t index) {
-  return index < std::size(kSignatures) ? &kSignatures[index] : nullptr;
-}
+const NamedOp* op_at(size_t index) { return index < std::size(kOps) ? &kOps[index] : nullptr; }
 
-const Signature& signature_of(const char* name) {
+const NamedOp& op_of(const char* name) {
   if (name == nullptr) reject("the op's name is null");
-  for (const Signature& op : kSignatures) {
+  for (const NamedOp& op : kOps) {
     if (std::strcmp(op.name, name) == 0) return op;
   }
   std::vector<std::string> names;
-  for (const Signature& op : kSignatures) {
+  for (const NamedOp& op : kOps) {
     if (!op.backward) names.emplace_back(op.name);
   }
   refuse("the op ", quote(name), " is unknown; use ", alternatives(names),
@@ -113,7 +111,7 @@ const Signature& signature_of(const char* name) {
 }
 
 void check_counts(const Arguments& arguments, bool with_outputs) {
-  const Signature& op = arguments.op;
+  const NamedOp& op = arguments.op;
   check_count(arguments.inputs, "input", input_bounds(op));
   check_count(arguments.integers, "integer argument", integer_bounds(op));
   check_count(arguments.reals, "real argument",

@@ -8,7 +8,7 @@ namespace dnnshim::impl::nd4j {
 
 enum class Kind { conv, depthwise, deconv, avgpool, maxpool, batchnorm };
 
-struct Signature {
+struct NamedOp {
   const char* name;
   Kind kind;
   int spatial;
@@ -18,9 +18,9 @@ struct Signature {
 };
 
 // Null past the last op.
-const Signature* signature_at(size_t index);
+const NamedOp* op_at(size_t index);
 // Rejects a name that is unknown.
-const Signature& signature_of(const char* name);
+const NamedOp& op_of(const char* name);
 
 template <class T>
 struct List {
@@ -32,7 +32,7 @@ struct List {
 
 // What the caller passed, unchecked.
 struct Arguments {
-  const Signature& op;
+  const NamedOp& op;
   List<dnnshimNd4jArray_t> inputs;
   List<dnnshimNd4jArray_t> outputs;
   List<int64_t> integers;
@@ -68,7 +68,7 @@ class Invocation {
   // shape.
   std::vector<Array> outputs_for(Type type, Shape y) const;
 
-  const Signature& op;
+  const NamedOp& op;
   std::vector<Array> inputs;
   std::vector<Array> outputs;
 

@@ -1,5 +1,6 @@
 // dnnshim/nd4j.h
-#include "api/nd4j/routine_cache.h"
+#include "api/nd4j/families.h"
+#include "api/nd4j/routine.h"
 #include "api/request.h"
 
 using namespace dnnshim::impl;
@@ -10,22 +11,27 @@ namespace {
 // Its sentences start with the op's name.
 template <class Body>
 dnnshimStatus_t guarded_op(const char* function, const char* name, const Body& body) {
-  const Signature* op = nullptr;
-  const dnnshimStatus_t status = guarded(function, [&] { op = &signature_of(name); });
+  const NamedOp* op = nullptr;
+  const dnnshimStatus_t status = guarded(function, [&] { op = &op_of(name); });
   return op == nullptr ? status : guarded(op->name, [&] { body(*op); });
 }
 
-void dispatch(dnnshimHandle_t handle, const Arguments& arguments,
-              void (Routine::*action)(const Pointers&)) {
+enum class Action { check, run };
+
+void dispatch(dnnshimHandle_t handle, const Arguments& arguments, Action action) {
   Context& context = context_of(handle);
-  if (handle->routines == nullptr) handle->routines = std::make_shared<RoutineCache>();
-  Routine& routine = handle->routines->find(context, arguments);
-  Pointers data{};
-  size_t place = 0;
+  std::string& key = handle->routine_key;
+  write_key(arguments, key);
+  Request request;
+  request.problem.policy = context.policy;
+  request.must_repeat = context.policy.deterministic;
+  size_t slot = 0;
   for (const auto& arrays : {arguments.inputs, arguments.outputs}) {
-    for (const dnnshimNd4jArray_t& array : arrays) data[place++] = array.data;
+    for (const dnnshimNd4jArray_t& array : arrays) request.data[slot++] = array.data;
   }
-  (routine.*action)(data);
+  const PlanPtr plan =
+      context.prepare_to_run(request.problem, key, [&] { return make_routine(arguments, key); });
+  action == Action::run ? context.run(plan, request) : context.check(*plan, request.data);
 }
 
 static_assert(2 * DNNSHIM_ND4J_MAX_OUTPUTS + 1 <= kSlotCount, "each array has a place");
@@ -34,7 +40,7 @@ static_assert(DNNSHIM_ND4J_SHAPE_WORDS == 2 * DNNSHIM_ND4J_MAX_RANK + 4);
 }  // namespace
 
 const char* dnnshimNd4jGetOpName(size_t index) {
-  const Signature* const op = signature_at(index);
+  const NamedOp* const op = op_at(index);
   return op != nullptr ? op->name : nullptr;
 }
 
@@ -62,9 +68,9 @@ dnnshimStatus_t dnnshimNd4jGetOutputShapes(const char* op, const dnnshimNd4jArra
                                            size_t iArgCount, const double* tArgs, size_t tArgCount,
                                            int64_t* shapeInfos, size_t capacity,
                                            size_t* outputCount) {
-  return guarded_op(__func__, op, [&](const Signature& signature) {
+  return guarded_op(__func__, op, [&](const NamedOp& named) {
     const Arguments arguments{
-        signature, {inputs, inputCount}, {}, {iArgs, iArgCount}, {tArgs, tArgCount}};
+        named, {inputs, inputCount}, {}, {iArgs, iArgCount}, {tArgs, tArgCount}};
     check_counts(arguments, false);
     const Invocation call(arguments);
     const std::vector<Array> shapes = family_of(call)->output_shapes();
@@ -84,14 +90,14 @@ dnnshimStatus_t dnnshimNd4jCheck(dnnshimHandle_t handle, const char* op,
                                  const dnnshimNd4jArray_t* outputs, size_t outputCount,
                                  const int64_t* iArgs, size_t iArgCount, const double* tArgs,
                                  size_t tArgCount) {
-  return guarded_op(__func__, op, [&](const Signature& signature) {
+  return guarded_op(__func__, op, [&](const NamedOp& named) {
     dispatch(handle,
-             {signature,
+             {named,
               {inputs, inputCount},
               {outputs, outputCount},
               {iArgs, iArgCount},
               {tArgs, tArgCount}},
-             &Routine::check);
+             Action::check);
   });
 }
 
@@ -100,13 +106,13 @@ dnnshimStatus_t dnnshimNd4jRun(dnnshimHandle_t handle, const char* op,
                                const dnnshimNd4jArray_t* outputs, size_t outputCount,
                                const int64_t* iArgs, size_t iArgCount, const double* tArgs,
                                size_t tArgCount) {
-  return guarded_op(__func__, op, [&](const Signature& signature) {
+  return guarded_op(__func__, op, [&](const NamedOp& named) {
     dispatch(handle,
-             {signature,
+             {named,
               {inputs, inputCount},
               {outputs, outputCount},
               {iArgs, iArgCount},
               {tArgs, tArgCount}},
-             &Routine::run);
+             Action::run);
   });
 }

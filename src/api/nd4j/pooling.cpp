@@ -84,15 +84,17 @@ class Pooling : public Family {
 
  private:
   Call pass(Pass which, const Array& y) const {
-    Call call = call_of(max_ ? Op::maxpool : Op::avgpool, which);
+    Call call = Call::of(max_ ? Op::maxpool : Op::avgpool, which);
     Problem& p = call.problem;
     window_.apply(p);
-    p.count_pad = count_pad_;
-    p.skip_nan = max_;
+    pool_of(p).count_pad = count_pad_;
+    pool_of(p).skip_nan = max_;
     // libnd4j lets a pad be wider than the window, and dy leave out the last windows.
     for (int i = 0; i < call_.op.spatial; ++i) {
-      p.any_output = p.any_output || std::max(p.pad_before[i], p.pad_after[i]) >= p.reach(i) ||
-                     window_.axes[i].overhang() <= -p.stride[i];
+      pool_of(p).any_output =
+          pool_of(p).any_output ||
+          std::max(pool_of(p).pad_before[i], pool_of(p).pad_after[i]) >= pool_of(p).reach(i) ||
+          window_.axes[i].overhang() <= -pool_of(p).stride[i];
     }
     if (max_ || which == Pass::fwd) call.set(kX, window_.reached(window_.data(call_.x())));
     call.set(kY, window_.data(y));

@@ -1,6 +1,9 @@
 #include "api/nd4j/routine.h"
 
-#include "core/checked.h"
+#include <utility>
+
+#include "api/nd4j/families.h"
+#include "api/request.h"
 
 namespace dnnshim::impl::nd4j {
 namespace {
@@ -15,93 +18,67 @@ void check_one_type(const Invocation& call) {
   }
 }
 
-}  // namespace
-
-Routine::Routine(Context& context, const Invocation& call, const Family& family)
-    : context_(context), footprints_(call) {
-  check_one_type(call);
-  Builder builder;
-  family.build(builder);
-  builder.finish();
-  temporary_bytes_ = builder.program.temporary_bytes();
-
-  Policy policy = context.policy;
-  if (temporary_bytes_ > 0) {
-    if (policy.workspace_limit != kDefaultWorkspace) {
-      const int64_t needed = temporary_bytes_ + kMemoryAlignment;
-      if (needed > policy.workspace_limit) {
-        refuse("it needs ", needed,
-               " bytes of scratch memory, and the handle's workspace limit is ",
-               policy.workspace_limit);
-      }
-      policy.workspace_limit -= needed;
-    }
-  }
-  for (const Program::Entry& entry : builder.program.entries()) {
-    parts_.push_back({{entry.call.given({})}, entry.call.places, {}});
-    parts_.back().request.problem.policy = policy;
-    parts_.back().request.must_repeat = policy.deterministic;
-  }
+template <class T>
+void append_words(std::string& key, const T* words, size_t count) {
+  key += static_cast<char>(count);
+  if (count > 0) key.append(reinterpret_cast<const char*>(words), count * sizeof(T));
 }
 
-std::vector<PlanPtr> Routine::plans() {
-  std::vector<PlanPtr> all;
-  all.reserve(parts_.size());
-  for (Part& part : parts_) {
-    all.push_back(part.plan.lock());
-    if (all.back() != nullptr) continue;
-    part.plan = all.back() = context_.prepare_to_run(part.request.problem);
+void add_footprint(Footprints& all, const Array& array, bool written, SlotSet overwrites) {
+  if (array.count() == 0) return;
+  const int64_t element = size_of(array.type);
+  if (array.alignment < element) {
+    reject(array.name, " is aligned to ", array.alignment, " bytes; ", name_of(array.type),
+           " needs ", element);
   }
+  int64_t begin = 0;
+  int64_t end = 1;
+  for (int axis = 0; axis < array.rank(); ++axis) {
+    (array.strides[axis] < 0 ? begin : end) += (array.dims[axis] - 1) * array.strides[axis];
+  }
+  all.add({array.name, array.place.base, begin * element, end * element, written,
+           end - begin == array.count() && has_distinct_elements(array), overwrites});
+}
+
+Footprints footprints_of(const Invocation& call) {
+  Footprints all;
+  for (const Array& input : call.inputs) add_footprint(all, input, false, {});
+  const Array& source = call.op.backward ? call.dy() : call.x();
+  SlotSet overwrites;
+  overwrites[source.place.base] =
+      call.op.kind == Kind::batchnorm && source.strides == call.outputs[0].strides;
+  for (const Array& output : call.outputs)
+    add_footprint(all, output, true, std::exchange(overwrites, {}));
   return all;
 }
 
-void Routine::check(const Pointers& data) {
-  footprints_.check(data, false);
-  const DeviceScope scope(context_.device());
-  if (!context_.device().capturing(context_.stream())) {
-    footprints_.check_reachable(data, context_.device());
-  }
-  plans();
-}
+}  // namespace
 
-void Routine::run(const Pointers& data) {
-  footprints_.check(data, true);
-  const DeviceScope scope(context_.device());
-  const std::vector<PlanPtr> all = plans();
-  try {
-    // Where no other plan may run, its workspace is made sure of before the first write.
-    int64_t shared = 0;
-    for (size_t i = 0; i < all.size(); ++i) {
-      if (parts_[i].request.must_repeat) shared = std::max(shared, all[i]->step().workspace());
+void write_key(const Arguments& arguments, std::string& key) {
+  check_counts(arguments, true);
+  key = arguments.op.name;
+  key += '\0';
+  append_words(key, arguments.integers.data, arguments.integers.size);
+  append_words(key, arguments.reals.data, arguments.reals.size);
+  for (const auto& arrays : {arguments.inputs, arguments.outputs}) {
+    for (const dnnshimNd4jArray_t& array : arrays) {
+      key += static_cast<char>(alignment_of(array.data));
+      append_words(key, array.shapeInfo, word_count(array.shapeInfo));
     }
-    const int64_t bytes = temporary_bytes_ + shared;
-    const Loan loan = bytes > 0 ? context_.borrow(bytes) : Loan();
-    char* const lent = Workspace(loan).data;
-    run_parts(all, data, lent, {lent + temporary_bytes_, static_cast<size_t>(shared)});
-  } catch (const Error& error) {
-    // A plan knows an array by another name.
-    if (error.status() == Status::bad_param) footprints_.check_reachable(data, context_.device());
-    throw;
   }
 }
 
-void Routine::run_parts(const std::vector<PlanPtr>& plans, const Pointers& data, char* temporaries,
-                        Workspace workspace) {
-  for (Part& part : parts_) {
-    for (int slot = 0; slot < kSlotCount; ++slot) {
-      if (!part.request.problem.has(slot)) continue;
-      const Place& place = part.places[slot];
-      void* const base = place.base == Place::kWorkspace ? temporaries : data[place.base];
-      part.request.data[slot] = static_cast<char*>(base) + place.offset;
-    }
-  }
-  // Each plan checks its addresses as it runs, which is too late for all but the first.
-  if (parts_.size() > 1 && !context_.device().capturing(context_.stream())) {
-    for (size_t i = 1; i < parts_.size(); ++i) {
-      plans[i]->check_reachable(parts_[i].request.data, context_.device());
-    }
-  }
-  for (size_t i = 0; i < parts_.size(); ++i) context_.run(plans[i], parts_[i].request, workspace);
+RoutinePtr make_routine(const Arguments& arguments, const std::string& key) {
+  Invocation call(arguments);
+  const std::unique_ptr<Family> family = family_of(call);
+  call.read_outputs(family->output_shapes());
+  Footprints footprints = footprints_of(call);
+  check_one_type(call);
+  Builder builder;
+  family->build(builder);
+  builder.finish();
+  return std::make_shared<Routine>(
+      Routine{key, call.op.name, std::move(builder.program), std::move(footprints)});
 }
 
 }  // namespace dnnshim::impl::nd4j

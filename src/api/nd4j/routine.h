@@ -1,38 +1,16 @@
-// A checked call without its addresses: the problems that compute it, in order.
+// From a call of one of libnd4j's ops to the problems that compute it.
 #pragma once
 
-#include "api/nd4j/families.h"
-#include "api/nd4j/footprints.h"
-#include "ops/context.h"
+#include "api/nd4j/invocation.h"
+#include "ops/routine.h"
 
 namespace dnnshim::impl::nd4j {
 
-// It owns nothing on the device. The plans belong to the context, and are made again if it has
-// dropped them.
-class Routine {
- public:
-  // The call's outputs have been read.
-  Routine(Context& context, const Invocation& call, const Family& family);
+// Sets `key` to the words that the caller passed, so that a repeated call need not be read again.
+// Rejects lists of the wrong length.
+void write_key(const Arguments& arguments, std::string& key);
 
-  void check(const Pointers& data);
-  // Every check comes before the first write.
-  void run(const Pointers& data);
-
- private:
-  struct Part {
-    Request request;
-    std::array<Place, kSlotCount> places;
-    std::weak_ptr<Plan> plan;
-  };
-
-  std::vector<PlanPtr> plans();
-  void run_parts(const std::vector<PlanPtr>& plans, const Pointers& data, char* temporaries,
-                 Workspace workspace);
-
-  Context& context_;
-  Footprints footprints_;
-  std::vector<Part> parts_;
-  int64_t temporary_bytes_ = 0;
-};
+// Rejects arguments that are wrong. An array's slot is its index among inputs, then outputs.
+RoutinePtr make_routine(const Arguments& arguments, const std::string& key);
 
 }  // namespace dnnshim::impl::nd4j

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/checked.h"
-#include "core/shapes.h"
+#include "core/defs/window.h"
 
 namespace dnnshim::impl::nd4j {
 namespace {
@@ -12,7 +12,7 @@ enum class Mode { valid, same, causal };
 
 // Only conv2d pads causally. Pooling and deconv2d take any mode but 0 for SAME.
 Mode read_mode(const Invocation& call, size_t index) {
-  const Signature& op = call.op;
+  const NamedOp& op = call.op;
   if (op.kind == Kind::conv && op.spatial == 2) {
     return static_cast<Mode>(
         call.integer(index, "mode", 0, 2, "0 (VALID), 1 (SAME) or 2 (causal)"));
@@ -131,12 +131,12 @@ bool Window::skips_cells() const {
 void Window::apply(Problem& p) const {
   for (size_t i = 0; i < axes.size(); ++i) {
     const Sweep& axis = axes[i];
-    p.window[i] = axis.size;
-    p.stride[i] = axis.stride;
-    p.dilation[i] = axis.dilation;
-    p.pad_before[i] = std::max<int64_t>(axis.before, 0);
-    p.pad_after[i] = std::max<int64_t>(axis.overhang(), 0);
-    if (transposed_) p.outpad[i] = std::max<int64_t>(-axis.overhang(), 0);
+    window_of(p).size[i] = axis.size;
+    window_of(p).stride[i] = axis.stride;
+    window_of(p).dilation[i] = axis.dilation;
+    window_of(p).pad_before[i] = std::max<int64_t>(axis.before, 0);
+    window_of(p).pad_after[i] = std::max<int64_t>(axis.overhang(), 0);
+    if (transposed_) conv_of(p).outpad[i] = std::max<int64_t>(-axis.overhang(), 0);
   }
 }
 

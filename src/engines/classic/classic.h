@@ -1,4 +1,4 @@
-// The classic engine's steps, one function for each family of cuDNN calls.
+// What the classic engine's steps have in common. table.cpp lists them.
 #pragma once
 
 #include "engines/engine.h"
@@ -9,13 +9,15 @@ namespace dnnshim::impl::classic {
 // cuDNN's advice takes longer than a quick timing of all the algorithms.
 inline bool asks_advice(const Problem& p) { return !(p.policy.tune && p.policy.quick); }
 
-std::vector<Candidate> convolution(CudnnHandle& handle, const Problem& problem);
-StepPtr pooling(CudnnHandle& handle, const Problem& problem);
-StepPtr batchnorm(CudnnHandle& handle, const Problem& problem);
-StepPtr bias_gradient(CudnnHandle& handle, const Problem& problem);
-StepPtr relu(CudnnHandle& handle, const Problem& problem);
-StepPtr copy(CudnnHandle& handle, const Problem& problem);
-StepPtr fill(CudnnHandle& handle, const Problem& problem);
+struct Row {
+  Op op;
+  Pass pass;
+  // Null if a rewrite always comes first.
+  std::vector<Candidate> (*candidates)(CudnnHandle& handle, const Problem& problem);
+  bool yields = false;  // to our own kernels
+};
+// Null if there is none.
+const Row* row_of(const Problem& problem);
 
 inline std::string title(std::string_view call) { return cat("cudnn_classic (", call, ")"); }
 

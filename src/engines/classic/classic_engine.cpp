@@ -12,7 +12,8 @@ class ClassicEngine : public Engine {
   explicit ClassicEngine(CudnnHandle& handle) : handle_(handle) {}
 
   EngineKind kind() const override { return EngineKind::cudnn_classic; }
-  bool has_op(const Problem& p) const override { return !p.batch_centre && p.op != Op::fold; }
+  bool serves(const Problem& p) const override { return classic::row_of(p) != nullptr; }
+  bool yields(const Problem& p) const override { return serves(p) && classic::row_of(p)->yields; }
   Capabilities capabilities(const Problem& p) const override {
     return classic_capabilities(handle_.level, p);
   }
@@ -20,17 +21,12 @@ class ClassicEngine : public Engine {
   bool ranks(const Problem& p) const override { return classic::asks_advice(p); }
 
   std::vector<Candidate> candidates(const Problem& p) override {
+    const classic::Row* const row = classic::row_of(p);
+    if (row == nullptr || row->candidates == nullptr) refuse_op(p);
     if (!capabilities(p).takes(p.type())) refuse("this cuDNN has no ", name_of(p.type()));
     // Now, in case the device has none yet, so that running a plan need not make one.
     handle_.get();
-    if (p.is_conv()) return classic::convolution(handle_, p);
-    const auto make = p.is_pool()             ? classic::pooling
-                      : p.op == Op::batchnorm ? classic::batchnorm
-                      : p.op == Op::bias      ? classic::bias_gradient
-                      : p.op == Op::relu      ? classic::relu
-                      : p.op == Op::copy      ? classic::copy
-                                              : classic::fill;
-    return {{name_of(p.op), [this, make, p] { return make(handle_, p); }}};
+    return row->candidates(handle_, p);
   }
 
  private:

@@ -12,7 +12,7 @@ bool is_allowed(const Algorithm& algorithm, const Problem& p, const Avoided& avo
     case Transform::fft: return !avoided.fft;
     case Transform::winograd: return !avoided.winograd;
     // Past 3x3, its tiles are so large that float32 keeps three digits.
-    case Transform::nonfused_winograd: return !avoided.winograd && p.window == Axes{1, 3, 3};
+    case Transform::nonfused_winograd: return !avoided.winograd && conv_of(p).size == Axes{1, 3, 3};
     case Transform::none: break;
   }
   return true;
@@ -37,7 +37,8 @@ std::vector<Candidate> convolution(CudnnHandle& handle, const Problem& p) {
                title(cat(function, ", ", algorithm->name)), bytes,
                [=](const Pointers& data, const Scalars& scalars, char* workspace, Stream on) {
                  calls->run(*algorithm, data, scalars.scaling, workspace, bytes, on);
-               });
+               },
+               algorithm->transform != Transform::none);
          }});
   }
   return candidates;

@@ -70,15 +70,15 @@ StepPtr relu(CudnnHandle& handle, const Problem& p) {
 
 StepPtr copy(CudnnHandle& handle, const Problem& p) {
   const Cudnn& cudnn = handle.cudnn;
-  if (p[kX].type != p[kY].type || p.function != Function::identity) {
+  if (p[kX].type != p[kY].type || copy_of(p).function != Function::identity) {
     refuse("cuDNN's tensor calls do not convert values");
   }
   const auto& call = repeats_elements(p[kX]) ? cudnn.AddTensor : cudnn.TransformTensor;
   return make_step(
       title(call.name), 0,
-      [&handle, &cudnn, &call, type = p.type(), x = strided_tensor(cudnn, p[kX], is_3d(p)),
-       y = strided_tensor(cudnn, p[kY], is_3d(p))](const Pointers& data, const Scalars& scalars,
-                                                   char*, Stream stream) {
+      [&handle, &cudnn, &call, type = p.type(), x = strided_tensor(cudnn, p[kX], has_depth(p)),
+       y = strided_tensor(cudnn, p[kY], has_depth(p))](const Pointers& data, const Scalars& scalars,
+                                                       char*, Stream stream) {
         const Factors s(scalars.scaling, type);
         const double factor = scalars.scaling.alpha + scalars.scaling.beta;
         if (data[kX] != data[kY]) {
@@ -100,13 +100,14 @@ StepPtr fill(CudnnHandle& handle, const Problem& p) {
     refuse("cuDNN is given only zero to fill halves with");
 
   const auto& call = scales ? cudnn.ScaleTensor : cudnn.SetTensor;
-  return make_step(
-      title(call.name), 0,
-      [&handle, &cudnn, &call, scales, type = p.type(), y = strided_tensor(cudnn, p[kY], is_3d(p))](
-          const Pointers& data, const Scalars& scalars, char*, Stream stream) {
-        const Scalar value(scales ? scalars.scaling.beta : scalars.scaling.alpha, type);
-        cudnn.call(call, handle.on(stream), y.get(), data[kY], value.get());
-      });
+  return make_step(title(call.name), 0,
+                   [&handle, &cudnn, &call, scales, type = p.type(),
+                    y = strided_tensor(cudnn, p[kY], has_depth(p))](
+                       const Pointers& data, const Scalars& scalars, char*, Stream stream) {
+                     const Scalar value(scales ? scalars.scaling.beta : scalars.scaling.alpha,
+                                        type);
+                     cudnn.call(call, handle.on(stream), y.get(), data[kY], value.get());
+                   });
 }
 
 }  // namespace dnnshim::impl::classic

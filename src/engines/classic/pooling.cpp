@@ -1,12 +1,14 @@
 #include "engines/classic/classic.h"
+#include "runtime/cudnn_windows.h"
 
 namespace dnnshim::impl::classic {
 namespace {
 
 int pooling_mode(const CudnnHandle& handle, const Problem& p) {
+  const PoolParams& pool = pool_of(p);
   if (p.op == Op::avgpool) {
-    return p.count_pad ? dnn::POOLING_AVERAGE_COUNT_INCLUDE_PADDING
-                       : dnn::POOLING_AVERAGE_COUNT_EXCLUDE_PADDING;
+    return pool.count_pad ? dnn::POOLING_AVERAGE_COUNT_INCLUDE_PADDING
+                          : dnn::POOLING_AVERAGE_COUNT_EXCLUDE_PADDING;
   }
   if (p.pass == Pass::fwd) return dnn::POOLING_MAX;
   if (classic_capabilities(handle.level, p).deterministic_max_pool) {
@@ -14,7 +16,7 @@ int pooling_mode(const CudnnHandle& handle, const Problem& p) {
   }
   for (int i = 0; i < kMaxSpatial; ++i) {
     // https://github.com/microsoft/CNTK/issues/1690
-    if (p.window[i] > p.stride[i] && (p.policy.deterministic || is_half(p.type()))) {
+    if (pool.size[i] > pool.stride[i] && (p.policy.deterministic || is_half(p.type()))) {
       refuse("this cuDNN adds up the gradients of overlapping windows in no fixed order");
     }
   }

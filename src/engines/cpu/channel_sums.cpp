@@ -193,20 +193,15 @@ class ChannelSums {
   const bool avx2_;
 };
 
-template <class Real>
-auto function_for(Pass pass) {
-  return pass == Pass::train ? ChannelSums<BatchNormTraining, Real>::run
-         : pass == Pass::bwd ? ChannelSums<BatchNormGradient, Real>::run
-                             : ChannelSums<BiasGradient, Real>::run;
-}
-
 }  // namespace
 
+template <class Reduction>
 StepPtr make_channel_sums(Cpu& cpu, const Problem& p) {
   const std::optional<Planes> planes = Planes::of(p);
   if (!planes) return nullptr;
   const int64_t partials = planes->parts() > 1 ? planes->parts() * planes->channels : 0;
-  const auto run = needs_double(p) ? function_for<double>(p.pass) : function_for<float>(p.pass);
+  const auto run =
+      needs_double(p) ? ChannelSums<Reduction, double>::run : ChannelSums<Reduction, float>::run;
   return make_step("cpu (channel sums)", partials * int64_t{sizeof(Sums)},
                    [&cpu, run, planes = *planes, args = kernel_args(p)](
                        const Pointers& data, const Scalars& scalars, char* workspace, Stream) {
@@ -214,5 +209,9 @@ StepPtr make_channel_sums(Cpu& cpu, const Problem& p) {
                          reinterpret_cast<Sums*>(workspace));
                    });
 }
+
+template StepPtr make_channel_sums<BatchNormTraining>(Cpu&, const Problem&);
+template StepPtr make_channel_sums<BatchNormGradient>(Cpu&, const Problem&);
+template StepPtr make_channel_sums<BiasGradient>(Cpu&, const Problem&);
 
 }  // namespace dnnshim::impl::host

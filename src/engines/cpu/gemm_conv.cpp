@@ -20,23 +20,25 @@ using Phases = std::array<std::vector<Phase>, kMaxSpatial>;
 
 // The data's gradient has a phase for each remainder of the stride; the other passes have one.
 Phases phases_of(const Problem& p) {
+  const ConvParams& conv = conv_of(p);
   constexpr int64_t kMostPhases = 4096;
   Phases all;
   int64_t combinations = 1;
   for (int i = 0; i < kMaxSpatial; ++i) {
-    const int64_t stride = p.stride[i], dilation = p.dilation[i], cells = p[kX].dims[2 + i];
+    const int64_t stride = conv.stride[i], dilation = conv.dilation[i], cells = p[kX].dims[2 + i];
     if (p.pass != Pass::dx) {
-      all[i] = {{p[kY].dims[2 + i], 0, 1, p.window[i], 0, 1, -p.pad_before[i], stride, dilation}};
+      all[i] = {
+          {p[kY].dims[2 + i], 0, 1, conv.size[i], 0, 1, -conv.pad_before[i], stride, dilation}};
       continue;
     }
     combinations *= std::min(stride, cells);
     if (combinations > kMostPhases) refuse("the strides leave more than ", kMostPhases, " phases");
     const int64_t common = std::gcd(stride, dilation), period = stride / common;
     for (int64_t first = 0; first < std::min(stride, cells); ++first) {
-      const int64_t from_pad = first + p.pad_before[i], tried = std::min(period, p.window[i]);
+      const int64_t from_pad = first + conv.pad_before[i], tried = std::min(period, conv.size[i]);
       int64_t tap = 0;
       while (tap < tried && (from_pad - tap * dilation) % stride != 0) ++tap;
-      const int64_t taps = tap < tried ? ceil_div(p.window[i] - tap, period) : 0;
+      const int64_t taps = tap < tried ? ceil_div(conv.size[i] - tap, period) : 0;
       all[i].push_back({ceil_div(cells - first, stride), first, stride, taps, taps > 0 ? tap : 0,
                         period, taps > 0 ? (from_pad - tap * dilation) / stride : 0, 1,
                         -dilation / common});
@@ -114,6 +116,8 @@ class GemmConv : public Step {
   void describe(Summary& summary) const override { Summary::add(summary.engines, "cpu (gemm)"); }
 
  private:
+  const ConvParams& conv() const { return conv_of(p_); }
+
   struct Piece {
     PreparedProduct product;
     int64_t filters_at, slid_at, other_at;
@@ -148,7 +152,8 @@ class GemmConv : public Step {
 
   Piece piece(const std::array<Phase, kMaxSpatial>& phases, int64_t samples) const {
     const Extents &f = p_[kW].strides, &s = padded_.layout().strides, &o = p_[other_].strides;
-    const int64_t read = p_[slid_].dims[1] / p_.groups, made = p_[other_].dims[1] / p_.groups;
+    const int64_t read = p_[slid_].dims[1] / conv().groups,
+                  made = p_[other_].dims[1] / conv().groups;
     const int64_t bias = p_[kBias].strides[1];
     const bool dx = p_.pass == Pass::dx;
     const Modes channels{mode(made, f[dx ? 1 : 0], 0, o[1], bias)};
@@ -156,24 +161,24 @@ class GemmConv : public Step {
     int64_t filters_at = 0, slid_at = 0, other_at = 0;
     for (int i = 0; i < kMaxSpatial; ++i) {
       const Phase& a = phases[i];
-      const int64_t tap_step = p_.flip ? -a.tap_step : a.tap_step;
+      const int64_t tap_step = conv().flip ? -a.tap_step : a.tap_step;
       cells[1 + i] =
           mode(a.cells, 0, scaled(a.cells, a.advance, s[2 + i]), scaled(a.cells, a.step, o[2 + i]));
       taps[1 + i] =
           mode(a.taps, scaled(a.taps, tap_step, f[2 + i]), scaled(a.taps, a.reach, s[2 + i]), 0);
-      filters_at += (p_.flip ? p_.window[i] - 1 - a.first_tap : a.first_tap) * f[2 + i];
+      filters_at += (conv().flip ? conv().size[i] - 1 - a.first_tap : a.first_tap) * f[2 + i];
       slid_at += a.start * s[2 + i];
       other_at += a.first * o[2 + i];
     }
     const bool dw = p_.pass == Pass::dw;
-    Product product{
-        mode(p_.groups, p_[kY].dims[1] / p_.groups * f[0], read * s[1], made * o[1], made * bias),
-        channels,
-        dw ? taps : cells,
-        dw ? cells : taps,
-        {p_.type(), padded_.layout().type, p_.type(), p_[kBias].type},
+    Product product{mode(conv().groups, p_[kY].dims[1] / conv().groups * f[0], read * s[1],
+                         made * o[1], made * bias),
+                    channels,
+                    dw ? taps : cells,
+                    dw ? cells : taps,
+                    {p_.type(), padded_.layout().type, p_.type(), p_[kBias].type},
 
-        p_.relu};
+                    p_.relu};
     return {{cpu_, product, p_.workspace_limit() - padded_bytes_}, filters_at, slid_at, other_at};
   }
 

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "core/checked.h"
+#include "core/defs/window.h"
 #include "engines/cpu/onednn.h"
 #include "engines/cpu/planes.h"
 #include "engines/plain/bind.h"
@@ -18,11 +19,13 @@ constexpr double kProductsPerCycle = 12;
 
 // oneDNN counts much in int, and its kernels are not tried on outlandish windows.
 Format check_suits(const Problem& p) {
+  const ConvParams& conv = conv_of(p);
   constexpr int64_t kMostStep = 1024;
-  if (p.flip) refuse("oneDNN does not flip filters");
+  if (conv.flip) refuse("oneDNN does not flip filters");
   for (int i = 0; i < kMaxSpatial; ++i) {
-    if (p.pad_before[i] < 0 || p.pad_before[i] >= p.reach(i) || overhang(p, i) >= p.reach(i) ||
-        overhang(p, i) <= -p.stride[i] || std::max(p.stride[i], p.reach(i)) > kMostStep) {
+    if (conv.pad_before[i] < 0 || conv.pad_before[i] >= conv.reach(i) ||
+        overhang(p, i) >= conv.reach(i) || overhang(p, i) <= -conv.stride[i] ||
+        std::max(conv.stride[i], conv.reach(i)) > kMostStep) {
       refuse("oneDNN is not given such a window or padding");
     }
   }
@@ -86,6 +89,8 @@ class OneDnnConv : public Step {
   }
 
  private:
+  const ConvParams& conv() const { return conv_of(p_); }
+
   // One piece of x, w or y.
   struct Tensor {
     Object ours;         // its description as it lies in the caller's tensor
@@ -117,7 +122,7 @@ class OneDnnConv : public Step {
     const double filters = real(p_[kW].count()), data = real(p_[kX].count() + p_[kY].count());
     const double sharing = real(std::min<int64_t>(slices, threads)), tasks = real(chunks * slices);
     // Each thread that has a slice of a chunk converts all of its input.
-    const double converting = real(p_[whole()].count()) * (p_.groups > 1 ? 1 : sharing);
+    const double converting = real(p_[whole()].count()) * (conv().groups > 1 ? 1 : sharing);
     const double misses = data / 4 * std::log2(std::max(data / real(chunks) / kCachedCells, 1.0));
     // Each chunk reads the filters, or writes a gradient of them that is read again.
     const double per_chunk = filters * (result_ != kW ? 0.25 : chunks > 1 ? 3 : 1);
@@ -135,7 +140,8 @@ class OneDnnConv : public Step {
     double best = HUGE_VAL;
     for (int64_t samples = 1; samples <= most_samples; ++samples) {
       for (int64_t slices = 1; batch % samples == 0 && slices <= int64_t{2} * threads; ++slices) {
-        const bool uneven = p_.groups > 1 && (p_.groups % slices != 0 || p_.groups == slices);
+        const bool uneven =
+            conv().groups > 1 && (conv().groups % slices != 0 || conv().groups == slices);
         if (slices > 1 && (uneven || p_[sliced()].dims[1] % (kBlock * slices) != 0)) continue;
         const double cycles = cost(batch / samples, slices, threads);
         if (cycles < best)
@@ -149,15 +155,15 @@ class OneDnnConv : public Step {
     Extents dims = p_[slot].dims;
     const Extents& strides = p_[slot].strides;
     Tensor& tensor = tensors_[slot];
-    const int64_t groups = p_.groups > 1 ? p_.groups / slices_ : 1;
+    const int64_t groups = conv().groups > 1 ? conv().groups / slices_ : 1;
     if (slot != kW) {
       dims[0] /= chunks_;
       tensor.chunk_step = dims[0] * strides[0];
     } else if (result_ == kW) {
       tensor.chunk_step = p_[kW].count();
     }
-    if (slot != whole() || p_.groups > 1) {
-      const int axis = slot == kW && (sliced() == kY || p_.groups > 1) ? 0 : 1;
+    if (slot != whole() || conv().groups > 1) {
+      const int axis = slot == kW && (sliced() == kY || conv().groups > 1) ? 0 : 1;
       dims[axis] /= slices_;
       tensor.slice_step = dims[axis] * strides[axis];
     }
@@ -180,9 +186,9 @@ class OneDnnConv : public Step {
     if (adds_bias_) bias_ = dnnl_.describe({p_[kY].dims[1] / slices_}, {1});
     OneDnn::Convolution c{x.get(), w.get(), bias_.get(), y.get(), {}, {}, {}, {}};
     for (int i = is_3d(p_) ? 0 : 1, axis = 0; i < kMaxSpatial; ++i, ++axis) {
-      c.stride[axis] = p_.stride[i];
-      c.gaps[axis] = p_.dilation[i] - 1;
-      c.pad_before[axis] = p_.pad_before[i];
+      c.stride[axis] = conv().stride[i];
+      c.gaps[axis] = conv().dilation[i] - 1;
+      c.pad_before[axis] = conv().pad_before[i];
       c.pad_after[axis] = std::max<int64_t>(overhang(p_, i), 0);
     }
     choice_ = dnnl_.choose(p_.pass, c);
@@ -192,7 +198,7 @@ class OneDnnConv : public Step {
   void build(Format format) {
     // Unasked, oneDNN puts channels in blocks, which a 1 x 1 window has too little work to pay for.
     const bool in_place = format == Format::channels_last && slices_ == 1 &&
-                          p_.window == Axes{1, 1, 1} &&
+                          conv().size == Axes{1, 1, 1} &&
                           (result_ != kW || p_[kW].count() <= 1 << 15);
     if (!(in_place && choose(false)) && !choose(true))
       refuse(dnnl_.name(), " has no fast kernel for it");

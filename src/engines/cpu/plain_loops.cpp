@@ -2,8 +2,8 @@
 #include "core/error.h"
 #include "engines/cpu/steps.h"
 #include "engines/plain/bind.h"
-#include "engines/plain/kernel_list.h"
 #include "engines/plain/loops.h"
+#include "engines/plain/table.h"
 
 namespace dnnshim::impl::host {
 namespace {
@@ -46,9 +46,7 @@ void reduce(const KernelArgs& a, int64_t first, int64_t last) {
 
 StepPtr loop_step(Cpu& cpu, const Problem& p, const char* name,
                   void (*loop)(const KernelArgs&, int64_t, int64_t)) {
-  double cycles = 16 * static_cast<double>(p[kY].count());
-  for (const int64_t window : p.window) cycles *= static_cast<double>(window);
-  if (p.is_conv()) cycles *= static_cast<double>(p[kW].dims[1]);
+  const double cycles = 16 * static_cast<double>(p[p.result_slot()].count()) * terms_of(p);
   return make_step(cat("cpu (", name, ")"), 0,
                    [&cpu, loop, cycles, unbound = kernel_args(p)](
                        const Pointers& data, const Scalars& scalars, char*, Stream) {
@@ -59,21 +57,19 @@ StepPtr loop_step(Cpu& cpu, const Problem& p, const char* name,
                    });
 }
 
+template <class Kernel>
+StepPtr step_of(Cpu& cpu, const Problem& p, MapKernel<Kernel> kernel) {
+  return loop_step(cpu, p, kernel.name, needs_double(p) ? map<Kernel, double> : map<Kernel, float>);
+}
+template <class Kernel>
+StepPtr step_of(Cpu& cpu, const Problem& p, ReductionKernel<Kernel> kernel) {
+  return loop_step(cpu, p, kernel.name, reduce<Kernel>);
+}
+
 }  // namespace
 
 StepPtr make_plain_loop(Cpu& cpu, const Problem& p) {
-#define DNNSHIM_MAP(Kernel, op_name, pass_name)                                                    \
-  if (p.op == Op::op_name && p.pass == Pass::pass_name) {                                          \
-    return loop_step(cpu, p, #Kernel, needs_double(p) ? map<Kernel, double> : map<Kernel, float>); \
-  }
-#define DNNSHIM_REDUCTION(Kernel, op_name, pass_name)   \
-  if (p.op == Op::op_name && p.pass == Pass::pass_name) \
-    return loop_step(cpu, p, #Kernel, reduce<Kernel>);
-  DNNSHIM_MAP_KERNELS(DNNSHIM_MAP)
-  DNNSHIM_REDUCTION_KERNELS(DNNSHIM_REDUCTION)
-#undef DNNSHIM_MAP
-#undef DNNSHIM_REDUCTION
-  refuse("no kernel serves ", name_of(p.op));
+  return with_plain_kernel(p, [&](auto kernel) { return step_of(cpu, p, kernel); });
 }
 
 }  // namespace dnnshim::impl::host

@@ -33,7 +33,8 @@ struct Planes {
 
   // Empty unless all the data is float32 or all is float64, packed in one format.
   static std::optional<Planes> of(const Problem& p) {
-    if (is_half(p.type()) || p.per_activation) return std::nullopt;
+    if (is_half(p.type()) || (p.op == Op::batchnorm && batchnorm_of(p).per_activation))
+      return std::nullopt;
     for (const Format format : {Format::channels_first, Format::channels_last}) {
       const auto fits = [&](Slot slot) {
         return !p.has(slot) || (p[slot].type == p.type() && is_packed(p[slot], format));

@@ -179,7 +179,7 @@ StepPtr make(Cpu& cpu, const Problem& p) {
   const int64_t batch = p[kY].dims[0], channels = p[kY].dims[1];
   const bool adjacent = p.input().strides[1] == 1 && p[kY].strides[1] == 1;
   double cycles = static_cast<double>(p[kY].count());
-  for (const int64_t window : p.window) cycles *= static_cast<double>(window);
+  for (const int64_t window : pool_of(p).size) cycles *= static_cast<double>(window);
   const int workers = cpu.threads.workers_for(cycles);
   // Adjacent channels are shared out in whole cache lines.
   const int64_t block =

@@ -10,6 +10,8 @@ namespace dnnshim::impl::host {
 struct Cpu {
   Threads threads;
   bool avx2;
+  CpuSettings settings{};
+  bool log = false;
 };
 
 class OneDnn;
@@ -19,10 +21,20 @@ StepPtr make_onednn_conv(Cpu& cpu, const OneDnn& library, const Problem& problem
 // Convolution as matrix products, with any strides and types.
 StepPtr make_gemm_conv(Cpu& cpu, const Problem& problem);
 
+// oneDNN if it suits the problem, and then the matrix products.
+std::vector<Candidate> conv_candidates(Cpu& cpu, const Problem& problem);
+
 // Vectorised loops for float32 and float64. They give null for what they do not take.
 StepPtr make_pooling(Cpu& cpu, const Problem& problem);
+enum class Pointwise { normalise, add_bias, relu, copy, fill };
+template <Pointwise kWhich>
 StepPtr make_pointwise(Cpu& cpu, const Problem& problem);
+// For one of the plain kernels' per-channel reductions.
+template <class Reduction>
 StepPtr make_channel_sums(Cpu& cpu, const Problem& problem);
+
+// What the table has for the op, fastest first. Each may refuse.
+std::vector<Candidate> fast_candidates(Cpu& cpu, const Problem& problem);
 
 // The plain kernels, which take everything and need no workspace.
 StepPtr make_plain_loop(Cpu& cpu, const Problem& problem);

@@ -6,7 +6,7 @@
 #include "engines/cuda/tuned_gpu.h"
 #include "engines/engines.h"
 #include "engines/plain/bind.h"
-#include "engines/plain/kernel_list.h"
+#include "engines/plain/table.h"
 
 namespace dnnshim::impl {
 namespace {
@@ -14,12 +14,19 @@ namespace {
 // The oldest GPUs take no more; the kernels loop over the rest.
 int64_t grid(int64_t blocks) { return std::min<int64_t>(blocks, 65535); }
 
+// A reduction too short to keep a block busy, or one whose neighbouring outputs read neighbouring
+// memory and are enough to fill the GPU.
+bool suits_threads(const KernelArgs& a) {
+  const bool strided = a.channels_last ? a.inner.c == 1 : a.inner.w == 1 && a.outer.w > 1;
+  return count_of(a.inner) <= 32 || (strided && count_of(a.outer) >= 1 << 13);
+}
+
 class CudaEngine : public Engine {
  public:
   explicit CudaEngine(CudaDevice& device) : device_(device), gpu_(device) {}
 
   EngineKind kind() const override { return EngineKind::cuda; }
-  bool has_op(const Problem& /*problem*/) const override { return true; }
+  bool serves(const Problem& p) const override { return has_plain_kernel(p); }
   Capabilities capabilities(const Problem& /*problem*/) const override {
     return plain_capabilities();
   }
@@ -43,15 +50,18 @@ class CudaEngine : public Engine {
   }
 
   std::vector<Candidate> candidates(const Problem& p) override {
+    if (!serves(p)) refuse_op(p);
     if (plain_kernel_image() == nullptr) {
       refuse("this needs one of dnnshim's own kernels, and the library was built without nvcc");
     }
     std::vector<Candidate> candidates = tuned_candidates(p);
-    candidates.emplace_back("plain", [this, p] { return build(p); });
+    candidates.emplace_back("plain", [this, p] {
+      return with_plain_kernel(p, [&](auto kernel) { return build(p, kernel); });
+    });
     candidates.back().is_reference = true;
     // Its one launch can beat the tuned kernels' three.
     constexpr int64_t kSmall = 1 << 18;
-    candidates.back().last_resort = p.input().count() > kSmall || p.moves_data();
+    candidates.back().last_resort = p.input().count() > kSmall || p.op->moves_data();
     return candidates;
   }
 
@@ -61,25 +71,24 @@ class CudaEngine : public Engine {
     return tuned::candidates(p, gpu_);
   }
 
-  StepPtr build(const Problem& p) {
-#define DNNSHIM_MAP(Kernel, op_name, pass_name) \
-  if (p.op == Op::op_name && p.pass == Pass::pass_name) return map(p, #Kernel);
-#define DNNSHIM_REDUCTION(Kernel, op_name, pass_name) \
-  if (p.op == Op::op_name && p.pass == Pass::pass_name) return reduction(p, #Kernel);
-    DNNSHIM_MAP_KERNELS(DNNSHIM_MAP)
-    DNNSHIM_REDUCTION_KERNELS(DNNSHIM_REDUCTION)
-#undef DNNSHIM_MAP
-#undef DNNSHIM_REDUCTION
-    refuse("no kernel serves ", name_of(p.op));
+  template <class Kernel>
+  StepPtr build(const Problem& p, MapKernel<Kernel> kernel) {
+    return by_thread(p, kernel.name, needs_double(p) ? "_f64" : "_f32");
+  }
+  template <class Kernel>
+  StepPtr build(const Problem& p, ReductionKernel<Kernel> kernel) {
+    return Kernel::kByThreadToo && suits_threads(kernel_args(p))
+               ? by_thread(p, kernel.name, "_by_thread")
+               : by_block(p, kernel.name);
   }
 
   void* find(const char* name, const char* suffix) {
     return device_.kernel(plain_kernel_image(), cat(name, suffix).c_str());
   }
 
-  StepPtr map(const Problem& p, const char* name) {
+  StepPtr by_thread(const Problem& p, const char* name, const char* suffix) {
     const KernelArgs unbound = kernel_args(p);
-    void* const kernel = find(name, needs_double(p) ? "_f64" : "_f32");
+    void* const kernel = find(name, suffix);
     const int64_t blocks = grid(ceil_div(count_of(unbound.outer), kBlockThreads));
     return make_step(
         cat("cuda (", name, ")"), 0,
@@ -90,7 +99,7 @@ class CudaEngine : public Engine {
   }
 
   // Few outputs with many terms are shared between blocks, as far as the workspace limit allows.
-  StepPtr reduction(const Problem& p, const char* name) {
+  StepPtr by_block(const Problem& p, const char* name) {
     constexpr int64_t kBlocksToFillGpu = 2048;
     constexpr int64_t kLeastTermsPerBlock = int64_t{8} * kBlockThreads;
     constexpr int64_t kSumsBytes = sizeof(Sums);

@@ -1,7 +1,8 @@
-#include "engines/graph/conv_graph.h"
+#include "engines/graph/table.h"
 
 #include <algorithm>
 
+#include "core/defs/window.h"
 #include "runtime/cudnn_objects.h"
 
 namespace dnnshim::impl::graph {
@@ -68,7 +69,7 @@ class Builder {
 
   Descriptor geometry() const {
     // Equal pads where they give the same output, since more engines take those.
-    Axes pad_after = p_.pad_before;
+    Axes pad_after = conv_of(p_).pad_before;
     for (int i = 0; i < kMaxSpatial; ++i) {
       if (!pads_equally(p_, i)) pad_after[i] = std::max<int64_t>(overhang(p_, i), 0);
     }
@@ -76,12 +77,15 @@ class Builder {
     return Descriptor(cudnn_, dnn::BACKEND_CONVOLUTION_DESCRIPTOR)
         .set(dnn::ATTR_CONVOLUTION_COMP_TYPE, dnn::TYPE_DATA_TYPE, native_type(sum_type_))
         .set(dnn::ATTR_CONVOLUTION_CONV_MODE, dnn::TYPE_CONVOLUTION_MODE,
-             p_.flip ? dnn::CONVOLUTION : dnn::CROSS_CORRELATION)
+             conv_of(p_).flip ? dnn::CONVOLUTION : dnn::CROSS_CORRELATION)
         .set(dnn::ATTR_CONVOLUTION_SPATIAL_DIMS, dnn::TYPE_INT64, int64_t{axes_})
-        .set(dnn::ATTR_CONVOLUTION_PRE_PADDINGS, dnn::TYPE_INT64, axes_, &p_.pad_before[skipped])
+        .set(dnn::ATTR_CONVOLUTION_PRE_PADDINGS, dnn::TYPE_INT64, axes_,
+             &conv_of(p_).pad_before[skipped])
         .set(dnn::ATTR_CONVOLUTION_POST_PADDINGS, dnn::TYPE_INT64, axes_, &pad_after[skipped])
-        .set(dnn::ATTR_CONVOLUTION_DILATIONS, dnn::TYPE_INT64, axes_, &p_.dilation[skipped])
-        .set(dnn::ATTR_CONVOLUTION_FILTER_STRIDES, dnn::TYPE_INT64, axes_, &p_.stride[skipped])
+        .set(dnn::ATTR_CONVOLUTION_DILATIONS, dnn::TYPE_INT64, axes_,
+             &conv_of(p_).dilation[skipped])
+        .set(dnn::ATTR_CONVOLUTION_FILTER_STRIDES, dnn::TYPE_INT64, axes_,
+             &conv_of(p_).stride[skipped])
         .finalize();
   }
 

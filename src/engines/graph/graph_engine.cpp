@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "engines/engines.h"
-#include "engines/graph/conv_graph.h"
 #include "engines/graph/suggestions.h"
+#include "engines/graph/table.h"
 #include "runtime/features.h"
 
 namespace dnnshim::impl {
@@ -15,10 +15,12 @@ using graph::Suggestions;
 
 class GraphStep : public Step {
  public:
-  GraphStep(CudnnHandle& handle, const Descriptor& config, const Problem& p, std::string name)
+  GraphStep(CudnnHandle& handle, const Descriptor& config, const Problem& p, std::string name,
+            bool transforms)
       : handle_(handle),
         plan_(handle.cudnn, dnn::BACKEND_EXECUTION_PLAN_DESCRIPTOR),
-        name_(std::move(name)) {
+        name_(std::move(name)),
+        transforms_(transforms) {
     plan_.set(dnn::ATTR_EXECUTION_PLAN_HANDLE, dnn::TYPE_HANDLE, handle.get())
         .set(dnn::ATTR_EXECUTION_PLAN_ENGINE_CONFIG, {config})
         .finalize();
@@ -45,7 +47,11 @@ class GraphStep : public Step {
   }
 
   int64_t workspace() const override { return workspace_; }
-  void describe(Summary& summary) const override { Summary::add(summary.engines, name_); }
+  void describe(Summary& summary) const override {
+    Summary::add(summary.engines, name_);
+    summary.transforms |= transforms_;
+    summary.owns_kernels = true;
+  }
 
  private:
   using Addresses = std::array<void*, 5>;
@@ -53,6 +59,7 @@ class GraphStep : public Step {
   CudnnHandle& handle_;
   Descriptor plan_;
   std::string name_;
+  bool transforms_;
   int64_t workspace_ = 0;
   int64_t count_ = 0;
   Descriptor pack_;
@@ -106,17 +113,27 @@ class GraphEngine : public Engine {
   explicit GraphEngine(CudnnHandle& handle) : handle_(handle), cudnn_(handle.cudnn) {}
 
   EngineKind kind() const override { return EngineKind::cudnn_graph; }
-  bool has_op(const Problem& p) const override { return p.is_conv(); }
+  bool serves(const Problem& p) const override { return graph::row_of(p) != nullptr; }
+  bool builds_in_scaling() const override { return true; }
+  // In exact math, the classic calls bring the graph API's other kernels to a quick contest.
+  bool times_candidates(const Problem& p) const override {
+    return p.policy.tune && !(p.policy.quick && !is_half(p.type()) && !p.tf32);
+  }
   bool is_trusted() const override { return notes_are_complete(handle_.level); }
   Capabilities capabilities(const Problem& p) const override {
     return graph_capabilities(handle_.level, p);
   }
 
   std::vector<Candidate> candidates(const Problem& p) override {
+    if (!serves(p)) refuse_op(p);
     return from(0, suggestions_for(p), std::make_shared<const Problem>(p));
   }
 
  private:
+  Descriptor graph_of(const Problem& p) const {
+    return graph::row_of(p)->graph(cudnn_, handle_.get(), p);
+  }
+
   // The last are kept, since an algorithm query plans one graph under several policies.
   std::shared_ptr<Suggestions> suggestions_for(Problem p) {
     // The first 25 or so use tensor cores or workspace.
@@ -124,9 +141,8 @@ class GraphEngine : public Engine {
     if (shares_suggestions(p)) p.scaling = {};
     p.policy = {};
     if (last_ != nullptr && p == last_problem_) return last_;
-    last_ = std::make_shared<Suggestions>(cudnn_, graph::conv_graph(cudnn_, handle_.get(), p),
-                                          handle_.level.offered >= since::kGraphFallbackList,
-                                          picky ? 32 : 2);
+    last_ = std::make_shared<Suggestions>(
+        cudnn_, graph_of(p), handle_.level.offered >= since::kGraphFallbackList, picky ? 32 : 2);
     last_problem_ = p;
     return last_;
   }
@@ -161,14 +177,13 @@ class GraphEngine : public Engine {
             .has(dnn::BEHAVIOR_NOTE_RUNTIME_COMPILATION)) {
       refuse("it compiles a kernel at run time");
     }
-    const Descriptor own = shares_suggestions(p)
-                               ? graph::config_like(cudnn_, config, number,
-                                                    graph::conv_graph(cudnn_, handle_.get(), p))
-                               : config;
+    const Descriptor own =
+        shares_suggestions(p) ? graph::config_like(cudnn_, config, number, graph_of(p)) : config;
     return std::make_shared<GraphStep>(
         handle_, own, p,
         cat("cudnn_graph (engine ", number, notes.has(dnn::NUMERICAL_NOTE_FFT) ? ", fft" : "",
-            notes.winograd() ? ", winograd" : "", p.has_epilogue() ? ", fused" : "", ")"));
+            notes.winograd() ? ", winograd" : "", p.has_epilogue() ? ", fused" : "", ")"),
+        notes.has(dnn::NUMERICAL_NOTE_FFT) || notes.winograd());
   }
 
   CudnnHandle& handle_;

@@ -7,24 +7,53 @@ Index index_of(const Extents& values) {
   return {values[0], values[1], values[2], values[3], values[4]};
 }
 
-Axis axis_of(const Problem& p, int i) {
-  return {p.input().dims[2 + i], p[kY].dims[2 + i], p.window[i],   p.stride[i],
-          p.dilation[i],         p.pad_before[i],   p.pad_after[i]};
-}
-
 void set_domain(const Problem& p, KernelArgs& args) {
   const Layout& result = p[p.result_slot()];
+  const AxisUses uses = p.op->axes(p);
   Extents outer = result.dims;
   Extents inner = p[kY].dims;
-  if (p.pass == Pass::train || p.pass == Pass::bwd) {
-    outer[0] = 1;
-    for (int i = 2; i < kMaxRank; ++i) (p.per_activation ? inner : outer)[i] = 1;
+  for (int i = 0; i < kMaxRank; ++i) {
+    if (uses[i] == AxisUse::whole) outer[i] = 1;
+    if (uses[i] != AxisUse::whole && uses[i] != AxisUse::summed) inner[i] = 1;
   }
-  inner[1] = 1;
   args.outer = index_of(outer);
   args.inner = index_of(inner);
   args.channels_last = nearest_format(result) == Format::channels_last;
 }
+
+// Copies parameters into the arguments.
+struct SetParameters {
+  const Problem& p;
+  KernelArgs& args;
+
+  void operator()(const WindowParams& window) const {
+    const auto axis = [&](int i) {
+      return Axis{p.input().dims[2 + i], p[kY].dims[2 + i],    window.size[i],     window.stride[i],
+                  window.dilation[i],    window.pad_before[i], window.pad_after[i]};
+    };
+    args.d = axis(0);
+    args.h = axis(1);
+    args.w = axis(2);
+    args.group_inputs = p.input().dims[1];
+    args.group_outputs = p[kY].dims[1];
+  }
+  void operator()(const ConvParams& conv) const {
+    (*this)(static_cast<const WindowParams&>(conv));
+    args.group_inputs /= conv.groups;
+    args.group_outputs /= conv.groups;
+    args.flip = conv.flip;
+  }
+  void operator()(const PoolParams& pool) const {
+    (*this)(static_cast<const WindowParams&>(pool));
+    args.count_pad = pool.count_pad;
+    args.skip_nan = pool.skip_nan;
+  }
+  void operator()(const BatchNormParams& norm) const { args.batch_centre = norm.batch_centre; }
+  void operator()(const CopyParams& copy) const { args.function = copy.function; }
+  // Kernels that need no more than their domain.
+  template <class Other>
+  void operator()(const Other& /*parameters*/) const {}
+};
 
 }  // namespace
 
@@ -33,18 +62,9 @@ KernelArgs kernel_args(const Problem& p) {
   for (int slot = 0; slot < kSlotCount; ++slot) {
     args.t[slot] = {nullptr, p[slot].type, index_of(p[slot].strides)};
   }
-  args.d = axis_of(p, 0);
-  args.h = axis_of(p, 1);
-  args.w = axis_of(p, 2);
   set_domain(p, args);
-  args.group_inputs = p.input().dims[1] / p.groups;
-  args.group_outputs = p[kY].dims[1] / p.groups;
-  args.function = p.function;
-  args.flip = p.flip;
+  std::visit(SetParameters{p, args}, p.params);
   args.relu = p.relu;
-  args.count_pad = p.count_pad;
-  args.skip_nan = p.skip_nan;
-  args.batch_centre = p.batch_centre;
   args.parts = 1;
   return args;
 }

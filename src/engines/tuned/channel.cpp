@@ -26,16 +26,17 @@ Layout shaped(Layout layout, int64_t outer, int64_t channels, int64_t inner) {
 std::optional<Problem> flattened(const Problem& p, Format format) {
   const Layout& data = p.input();
   const int64_t cells = data.count() / data.dims[0] / data.dims[1];
-  int64_t channels = p.per_activation ? data.dims[1] * cells : data.dims[1];
-  int64_t inner = format == Format::channels_first && !p.per_activation ? cells : 1;
+  const bool per_activation = p.op == Op::batchnorm && batchnorm_of(p).per_activation;
+  int64_t channels = per_activation ? data.dims[1] * cells : data.dims[1];
+  int64_t inner = format == Format::channels_first && !per_activation ? cells : 1;
   if (p.op == Op::relu) channels = inner = 1;
   const int64_t outer = data.count() / channels / inner;
   if (channels > kLongest / 64 || inner > kLongest || data.count() > kLongest << 12) return {};
   Problem flat = p;
-  flat.per_activation = false;
+  if (per_activation) batchnorm_of(flat).per_activation = false;
   for (int slot = 0; slot < kSlotCount; ++slot) {
     if (!p.has(slot)) continue;
-    const bool is_data = slot < kBias;
+    const bool is_data = !p.is_per_channel(slot);
     if (!is_packed(p[slot], format) || (is_data && p[slot].alignment < kVectorBytes)) return {};
     flat[slot] =
         is_data ? shaped(p[slot], outer, channels, inner) : shaped(p[slot], 1, channels, 1);
@@ -225,8 +226,6 @@ void bind_data(ChannelArgs& args, Pass pass, const Pointers& data, const Scalars
 }
 
 std::vector<Candidate> channel_candidates(const Problem& p, Gpu& gpu) {
-  const bool only_relu = p.op == Op::relu && p.pass == Pass::fwd && p.scaling.is_default();
-  if (p.op != Op::batchnorm && p.op != Op::bias && !only_relu) return {};
   std::optional<Problem> flat = flattened(p, Format::channels_last);
   if (!flat) flat = flattened(p, Format::channels_first);
   if (!flat) return {};

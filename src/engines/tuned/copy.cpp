@@ -101,7 +101,8 @@ StepPtr build(const Problem& p, Gpu& gpu) {
 
 std::vector<Candidate> copy_candidates(const Problem& p, Gpu& gpu) {
   const bool two_halves = p.type() != p[kY].type && is_half(p.type()) && is_half(p[kY].type);
-  if (p.function != Function::identity || two_halves) return {};
+  const bool converts = p.op == Op::copy && copy_of(p).function != Function::identity;
+  if (converts || two_halves) return {};
   return {{"tuned", [p, &gpu] { return build(p, gpu); }}};
 }
 

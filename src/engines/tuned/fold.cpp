@@ -10,13 +10,14 @@ namespace {
 
 // Whether offsets within a sample fit 32 bits, as far as the windows of y reach.
 bool fits(const Problem& p) {
+  const WindowParams& window = window_of(p);
   constexpr double kLongest = 1 << 30;
   for (const Layout* tensor : {&p.input(), &p[kY]}) {
     double span = static_cast<double>(tensor->dims[1] * std::abs(tensor->strides[1]));
     for (const int axis : {1, 2}) {
-      if (p.pad_before[axis] < 0) return false;
-      const int64_t cells =
-          p[kY].dims[2 + axis] * p.stride[axis] + p.input().dims[2 + axis] + p.pad_before[axis];
+      if (window.pad_before[axis] < 0) return false;
+      const int64_t cells = p[kY].dims[2 + axis] * window.stride[axis] + p.input().dims[2 + axis] +
+                            window.pad_before[axis];
       span +=
           static_cast<double>(cells) * static_cast<double>(std::abs(tensor->strides[2 + axis]) + 1);
     }
@@ -36,6 +37,7 @@ FoldArgs::Tensor tensor_of(const Layout& t) {
 }
 
 StepPtr build(const Problem& p, Gpu& gpu) {
+  const WindowParams& window = window_of(p);
   const bool back = p.pass == Pass::dx;
   const Layout& result = p[p.result_slot()];
   FoldArgs args{};
@@ -46,15 +48,15 @@ StepPtr build(const Problem& p, Gpu& gpu) {
   args.down = Divisor::of(result.dims[3]);
   args.count = narrow(result.count() / result.dims[1] * args.vectors.value);
   args.channels = narrow(p.input().dims[1]);
-  args.stride_h = Divisor::of(p.stride[1]);
-  args.stride_w = Divisor::of(p.stride[2]);
-  args.pad_h = narrow(p.pad_before[1]);
-  args.pad_w = narrow(p.pad_before[2]);
+  args.stride_h = Divisor::of(window.stride[1]);
+  args.stride_w = Divisor::of(window.stride[2]);
+  args.pad_h = narrow(window.pad_before[1]);
+  args.pad_w = narrow(window.pad_before[2]);
   for (int c = 0; c < p[kY].dims[1]; ++c) {
-    const auto down = static_cast<int16_t>(c / args.channels / p.stride[2]);
-    const auto across = static_cast<int16_t>(c / args.channels % p.stride[2]);
+    const auto down = static_cast<int16_t>(c / args.channels / window.stride[2]);
+    const auto across = static_cast<int16_t>(c / args.channels % window.stride[2]);
     args.sources[c] = {-1, 0, 0};
-    if (down >= p.stride[1]) continue;
+    if (down >= window.stride[1]) continue;
     args.sources[c] = {down, across,
                        c % args.channels * args.x.c + down * args.x.h + across * args.x.w};
   }

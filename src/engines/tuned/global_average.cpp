@@ -8,7 +8,8 @@ namespace {
 // Runs candidates of `other`, whose slots `read` and `written` stand for those of `p`.
 std::vector<Candidate> renamed(const Problem& p, const Problem& other, Slot read, Slot written,
                                Gpu& gpu) {
-  const auto cells = static_cast<double>(p.window[0] * p.window[1] * p.window[2]);
+  const PoolParams& pool = pool_of(p);
+  const auto cells = static_cast<double>(pool.size[0] * pool.size[1] * pool.size[2]);
   std::vector<Candidate> all = candidates(other, gpu);
   for (Candidate& candidate : all) {
     candidate.build = [=, from = p.pass == Pass::fwd ? kX : kY, to = p.result_slot(),
@@ -31,17 +32,17 @@ std::vector<Candidate> renamed(const Problem& p, const Problem& other, Slot read
 }  // namespace
 
 std::vector<Candidate> global_average_candidates(const Problem& p, Gpu& gpu) {
+  const PoolParams& pool = pool_of(p);
   const Layout& x = p.input();
   const int64_t planes = x.dims[0] * x.dims[1];
   const int64_t cells = x.count() / planes;
-  if (p.op != Op::avgpool || p.window != Axes{x.dims[2], x.dims[3], x.dims[4]} ||
-      p.pad_before != Axes{} || p.dilation != Axes{1, 1, 1} || p[kY].count() != planes) {
+  if (pool.size != Axes{x.dims[2], x.dims[3], x.dims[4]} || pool.pad_before != Axes{} ||
+      pool.dilation != Axes{1, 1, 1} || p[kY].count() != planes) {
     return {};
   }
-  Problem other;
+  Problem other = p.pass == Pass::dx ? Problem(Op::copy, Pass::fwd) : Problem(Op::bias, Pass::db);
   other.scaling = {kAnyValue, p.scaling.beta};
   if (p.pass == Pass::dx) {
-    other.op = Op::copy;
     other[kY] = p[kDx];
     other[kX] = p[kY];
     other[kX].dims = x.dims;
@@ -50,8 +51,6 @@ std::vector<Candidate> global_average_candidates(const Problem& p, Gpu& gpu) {
   constexpr int64_t kLeastCells = 256;  // that keep a warp busy
   constexpr Format kFormat = Format::channels_first;
   if (cells < kLeastCells || !is_packed(x, kFormat) || !is_packed(p[kY], kFormat)) return {};
-  other.op = Op::bias;
-  other.pass = Pass::db;
   other[kY] = packed(x.type, kMaxRank, {1, planes, 1, 1, cells}, kFormat);
   other[kY].alignment = x.alignment;
   other[kBias] = packed(x.type, kMaxRank, {1, planes, 1, 1, 1}, kFormat);

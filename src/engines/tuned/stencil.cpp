@@ -158,7 +158,7 @@ class Blocks {
 
 StepPtr build(const Problem& p, const StencilProblem& s, const StencilArgs& unbound, Launch launch,
               int64_t parts, const char* way, Gpu& gpu) {
-  const Family family = p.is_pool() ? Family::pool : Family::depthwise;
+  const Family family = pools(p) ? Family::pool : Family::depthwise;
   launch = gpu.prepare(family,
                        cat(name_of(s.stencil), "_", s.window, "_", s.stride, "_", s.axes, "d_", way,
                            "_", impl::name_of(s.type)),
@@ -199,7 +199,7 @@ StepPtr build(const Problem& p, const StencilProblem& s, const StencilArgs& unbo
     gpu.launch(sum, &bound, stream);
   };
   return make_step(
-      cat("cuda (tuned ", p.is_pool() ? impl::name_of(p.op) : "depthwise", ", ", way, ")"),
+      cat("cuda (tuned ", pools(p) ? impl::name_of(p.op) : "depthwise", ", ", way, ")"),
       int64_t{sum_args.parts} * sum_args.weights * 4 + s.winner_bytes, run);
 }
 
@@ -270,12 +270,13 @@ std::vector<Candidate> stencil_candidates(const Problem& p, Gpu& gpu) {
   return candidates;
 }
 
-bool beats_cudnn(const Problem& p) {
+bool average_beats_cudnn(const Problem& p) {
+  const WindowParams& window = window_of(p);
   constexpr int64_t kMostCells = 64;  // larger windows leave too few threads
-  if (p.op != Op::avgpool || p.pass != Pass::fwd) return true;
   const std::vector<StencilProblem> kernels = as_stencils(p);
   if (kernels.empty() || kernels[0].window > 0) return true;
-  if (kernels[0].channels_last) return p.window[0] <= kMostCells / p.window[1] / p.window[2];
+  if (kernels[0].channels_last)
+    return window.size[0] <= kMostCells / window.size[1] / window.size[2];
   return p[kY].count() == p[kY].dims[0] * p[kY].dims[1];
 }
 

@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "core/checked.h"
-#include "core/normalise.h"
+#include "core/defs/window.h"
 
 namespace dnnshim::impl::tuned {
 namespace {
@@ -18,13 +18,15 @@ constexpr int64_t kLongest = 1 << 29;
 constexpr int64_t kMargin = 64;
 
 bool fits(const Problem& p) {
-  if (p.dilation != Axes{1, 1, 1} || p.input().count() / p[kY].dims[0] / p[kY].dims[1] > kLongest)
+  const WindowParams& window = window_of(p);
+  if (window.dilation != Axes{1, 1, 1} ||
+      p.input().count() / p[kY].dims[0] / p[kY].dims[1] > kLongest)
     return false;
   for (int axis = 0; axis < kMaxSpatial; ++axis) {
-    const int64_t numbers[] = {p.stride[axis], p.window[axis], p.pad_after[axis],
-                               std::abs(p.pad_before[axis]), p[kY].dims[2 + axis]};
+    const int64_t numbers[] = {window.stride[axis], window.size[axis], window.pad_after[axis],
+                               std::abs(window.pad_before[axis]), p[kY].dims[2 + axis]};
     if (*std::max_element(std::begin(numbers), std::end(numbers)) > kLongest / 4 ||
-        p[kY].dims[2 + axis] * p.stride[axis] > kLongest / 4) {
+        p[kY].dims[2 + axis] * window.stride[axis] > kLongest / 4) {
       return false;
     }
   }
@@ -44,8 +46,9 @@ bool fits(const Problem& p) {
 
 bool has_window(const Problem& p, int window, int stride) {
   for (const int axis : {1, 2}) {
-    if (p.window[axis] != window || p.stride[axis] != stride ||
-        std::abs(p.pad_before[axis]) > kMargin / 4 || std::abs(overhang(p, axis)) > kMargin / 4) {
+    if (window_of(p).size[axis] != window || window_of(p).stride[axis] != stride ||
+        std::abs(window_of(p).pad_before[axis]) > kMargin / 4 ||
+        std::abs(overhang(p, axis)) > kMargin / 4) {
       return false;
     }
   }
@@ -77,14 +80,16 @@ void set_rows(Tensor& t, int step, int low, int high) {
 }
 
 Windows axis_of(const Problem& p, int i) {
+  const WindowParams& window = window_of(p);
   const int input = narrow(p.input().dims[2 + i]);
-  const int before = narrow(p.pad_before[i]);
+  const int before = narrow(window.pad_before[i]);
   return {input,
           narrow(p[kY].dims[2 + i]),
-          narrow(p.window[i]),
+          narrow(window.size[i]),
           before,
-          Divisor::of(p.stride[i]),
-          p.count_pad ? Span{-before, input + narrow(p.pad_after[i])} : Span{0, input}};
+          Divisor::of(window.stride[i]),
+          pools(p) && pool_of(p).count_pad ? Span{-before, input + narrow(window.pad_after[i])}
+                                           : Span{0, input}};
 }
 
 bool pairs(const Layout& tensor) {
@@ -99,7 +104,7 @@ void choose_kernel(const Problem& p, StencilProblem& s) {
   if (s.window == 0 && has_window(p, K, S) && ((D) == 3 || !is_3d(p))) { \
     std::tie(s.window, s.stride, s.axes) = std::tuple(K, S, D);          \
   }
-  if (p.is_pool()) {
+  if (pools(p)) {
     DNNSHIM_POOL_WINDOWS(DNNSHIM_TRY, )
   } else {
     DNNSHIM_FILTERS(DNNSHIM_TRY, )
@@ -127,7 +132,7 @@ void set_filter(const Problem& p, StencilProblem& s) {
     a.w.pad_before = s.window - 1 - a.w.pad_before;
   }
   const Extents& strides = p[kW].strides;
-  const int sign = p.flip != as_forward ? -1 : 1;
+  const int sign = conv_of(p).flip != as_forward ? -1 : 1;
   if (sign < 0) s.first_tap = (s.window - 1) * (strides[3] + strides[4]) * size_of(s.type);
   a.filter_c = strides[0];
   a.filter_h = sign * narrow(strides[3]);
@@ -167,12 +172,12 @@ void set_units(StencilProblem& s) {
 
 // A thread's job runs down rows, so pooling along one axis takes its channels as those.
 Problem with_rows(Problem p) {
-  if (!p.is_pool() || is_3d(p) || p.input().dims[3] != 1 || p[kY].dims[3] != 1 ||
-      p.window[1] != 1 || p.pad_before[1] != 0 ||
+  if (!pools(p) || is_3d(p) || p.input().dims[3] != 1 || p[kY].dims[3] != 1 ||
+      window_of(p).size[1] != 1 || window_of(p).pad_before[1] != 0 ||
       nearest_format(p.input()) == Format::channels_last) {
     return p;
   }
-  p.stride[1] = 1;
+  window_of(p).stride[1] = 1;
   for (Layout& tensor : p.tensors) {
     std::swap(tensor.dims[1], tensor.dims[3]);
     std::swap(tensor.strides[1], tensor.strides[3]);
@@ -181,9 +186,9 @@ Problem with_rows(Problem p) {
 }
 
 std::optional<StencilProblem> convert(const Problem& p) {
-  const bool depthwise =
-      p.op == Op::conv && p.groups == p[kX].dims[1] && p.groups == p[kY].dims[1] && !is_3d(p);
-  if ((!depthwise && !p.is_pool()) || !fits(p)) return {};
+  const bool depthwise = p.op == Op::conv && conv_of(p).groups == p[kX].dims[1] &&
+                         conv_of(p).groups == p[kY].dims[1] && !is_3d(p);
+  if ((!depthwise && !pools(p)) || !fits(p)) return {};
   StencilProblem s{};
   s.type = p.type();
   choose_kernel(p, s);
@@ -193,7 +198,7 @@ std::optional<StencilProblem> convert(const Problem& p) {
   const std::pair<Slot, Tensor*> roles[] = {
       {s.source, &a.source}, {s.second, &a.second}, {s.result, &a.result}};
   s.packed = true;
-  s.pairs = p.is_pool() || s.window <= kWidestPaired;
+  s.pairs = pools(p) || s.window <= kWidestPaired;
   for (const auto& [slot, tensor] : roles) {
     if (slot == kSlotCount) continue;
     s.packed = s.packed && is_packed(p[slot], Format::channels_first);
@@ -213,8 +218,8 @@ std::optional<StencilProblem> convert(const Problem& p) {
   a.channels = Divisor::of(p[kY].dims[1]);
   a.slices = Divisor::of(std::max(a.result.slices, 1));
   a.floor = p.relu ? 0 : -INFINITY;
-  a.blends = p.relu || p.scaling.beta != 0 || (p.is_pool() && p.scaling.alpha != 1);
-  a.skip_nan = p.skip_nan;
+  a.blends = p.relu || p.scaling.beta != 0 || (pools(p) && p.scaling.alpha != 1);
+  a.skip_nan = pools(p) && pool_of(p).skip_nan;
   return s;
 }
 

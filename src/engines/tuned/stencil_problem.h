@@ -24,6 +24,9 @@ struct StencilProblem {
   bool pairs;  // two neighbouring channels can be moved as one
 };
 
+// As opposed to a depthwise convolution.
+inline bool pools(const Problem& p) { return p.op != Op::conv; }
+
 // The kernels to run in turn. Empty if none takes the problem.
 std::vector<StencilProblem> as_stencils(const Problem& problem);
 

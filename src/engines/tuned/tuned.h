@@ -35,19 +35,11 @@ std::vector<Candidate> stencil_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> fold_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> copy_candidates(const Problem& problem, Gpu& gpu);
 
+// The first of those that the table has for the op and that takes the problem.
+std::vector<Candidate> candidates(const Problem& problem, Gpu& gpu);
+
 // False where only timing can tell whether those or cuDNN are faster.
 bool beats_cudnn(const Problem& problem);
-
-inline std::vector<Candidate> candidates(const Problem& p, Gpu& gpu) {
-  for (const Layout& tensor : p.tensors) {
-    if (tensor.present() && (tensor.type == Type::f64 || tensor.count() == 0)) return {};
-  }
-  if (p.has_wide_bias()) return {};
-  if (p.op == Op::fold) return fold_candidates(p, gpu);
-  if (p.moves_data()) return copy_candidates(p, gpu);
-  std::vector<Candidate> found = channel_candidates(p, gpu);
-  if (found.empty()) found = global_average_candidates(p, gpu);
-  return found.empty() ? stencil_candidates(p, gpu) : found;
-}
+bool average_beats_cudnn(const Problem& problem);
 
 }  // namespace dnnshim::impl::tuned

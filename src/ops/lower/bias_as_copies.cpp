@@ -5,7 +5,7 @@ namespace dnnshim::impl {
 namespace {
 
 bool applies(const Problem& p, const Capabilities& caps) {
-  return p.op == Op::bias && p.pass == Pass::fwd && !caps.bias_forward;
+  return p.pass == Pass::fwd && !caps.bias_forward;
 }
 
 void expand(const Call& whole, const Capabilities& /*caps*/, Program& program) {
@@ -18,6 +18,6 @@ void expand(const Call& whole, const Capabilities& /*caps*/, Program& program) {
 
 }  // namespace
 
-const Rewrite kBiasAsCopies{"copy and add", applies, expand};
+const Rewrite kBiasAsCopies{"copy and add", {Op::bias}, applies, expand};
 
 }  // namespace dnnshim::impl

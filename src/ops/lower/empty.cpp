@@ -15,21 +15,21 @@ bool applies(const Problem& p, const Capabilities& caps) {
 void expand(const Call& whole, const Capabilities& caps, Program& program) {
   const Problem& p = whole.problem;
   if (whole.result().layout.count() > 0) {
-    if (p.op == Op::maxpool && p.pass == Pass::fwd) refuse("a window lies wholly in the padding");
+    if (!p.op->is_zero_on_nothing(p)) refuse("a window lies wholly in the padding");
     if (p.has_epilogue()) return kEpilogue.expand(whole, caps, program);
   }
   for (int slot = 0; slot < kSlotCount; ++slot) {
-    // An empty batch says nothing about the running statistics.
-    if (slot == kRunningMean || slot == kRunningVar || !p.writes(slot)) continue;
-    const bool is_parameter = slot == kDScale || slot == kDShift;
-    program.scale(whole.get(slot), slot == p.result_slot() ? whole.terms.scaling.beta
-                                   : is_parameter          ? whole.terms.param_scaling.beta
-                                                           : 0);
+    // An empty batch says nothing about what is updated, such as running statistics.
+    if (!p.writes(slot) || p.role(slot).use == Use::updated) continue;
+    const Use use = p.role(slot).use;
+    program.scale(whole.get(slot), use == Use::result           ? whole.terms.scaling.beta
+                                   : use == Use::param_gradient ? whole.terms.param_scaling.beta
+                                                                : 0);
   }
 }
 
 }  // namespace
 
-const Rewrite kEmpty{"empty tensor", applies, expand};
+const Rewrite kEmpty{"empty tensor", {}, applies, expand};
 
 }  // namespace dnnshim::impl

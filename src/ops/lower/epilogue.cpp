@@ -9,7 +9,7 @@ bool applies(const Problem& p, const Capabilities& caps) {
 }
 
 void expand(const Call& whole, const Capabilities& /*caps*/, Program& program) {
-  const bool biased = whole.problem.is_conv() && whole.problem.has(kBias);
+  const bool biased = whole.problem.has_fused_bias();
   Call proper = whole;
   Call after = Call::unary(biased ? Op::bias : Op::relu, whole.result(), whole.result());
   proper.problem.relu = false;
@@ -24,6 +24,6 @@ void expand(const Call& whole, const Capabilities& /*caps*/, Program& program) {
 
 }  // namespace
 
-const Rewrite kEpilogue{"separate bias or activation", applies, expand};
+const Rewrite kEpilogue{"separate bias or activation", {}, applies, expand};
 
 }  // namespace dnnshim::impl

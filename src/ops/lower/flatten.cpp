@@ -6,7 +6,7 @@ namespace dnnshim::impl {
 namespace {
 
 bool applies(const Problem& p, const Capabilities& caps) {
-  return p.per_activation && !caps.per_activation;
+  return batchnorm_of(p).per_activation && !caps.per_activation;
 }
 
 void expand(const Call& whole, const Capabilities& /*caps*/, Program& program) {
@@ -22,12 +22,12 @@ void expand(const Call& whole, const Capabilities& /*caps*/, Program& program) {
     flat.dims = {tensor.dims[0], tensor.count() / tensor.dims[0], 1, 1, 1};
     flat.strides = {flat.dims[1], 1, 0, 0, 0};
   }
-  staging.call.problem.per_activation = false;
+  batchnorm_of(staging.call.problem).per_activation = false;
   staging.finish();
 }
 
 }  // namespace
 
-const Rewrite kFlatten{"cells as channels", applies, expand};
+const Rewrite kFlatten{"cells as channels", {Op::batchnorm}, applies, expand};
 
 }  // namespace dnnshim::impl

@@ -6,9 +6,7 @@
 namespace dnnshim::impl {
 namespace {
 
-bool applies(const Problem& p, const Capabilities& caps) {
-  return p.op == Op::batchnorm && p[kX].dims[0] > caps.max_batch;
-}
+bool applies(const Problem& p, const Capabilities& caps) { return p[kX].dims[0] > caps.max_batch; }
 
 void expand(const Call& whole, const Capabilities& /*caps*/, Program& program) {
   const Extents& dims = whole.problem[kX].dims;
@@ -29,6 +27,6 @@ void expand(const Call& whole, const Capabilities& /*caps*/, Program& program) {
 
 }  // namespace
 
-const Rewrite kFoldBatch{"batch as an axis", applies, expand};
+const Rewrite kFoldBatch{"batch as an axis", {Op::batchnorm}, applies, expand};
 
 }  // namespace dnnshim::impl

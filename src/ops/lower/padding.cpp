@@ -2,6 +2,7 @@
 // that has the zeros written out and the unread cells cut off.
 #include <algorithm>
 
+#include "core/defs/window.h"
 #include "ops/lower/rewrites.h"
 
 namespace dnnshim::impl {
@@ -9,13 +10,13 @@ namespace {
 
 bool takes(const Problem& p, const Capabilities& caps, int axis) {
   if (caps.any_extents) return true;
-  if (!caps.padding) return p.pad_before[axis] == 0 && pads_equally(p, axis);
+  if (!caps.padding) return conv_of(p).pad_before[axis] == 0 && pads_equally(p, axis);
   return pads_equally(p, axis) ||
          (caps.unequal_padding && formula_holds(p, axis, std::max<int64_t>(overhang(p, axis), 0)));
 }
 
 bool applies(const Problem& p, const Capabilities& caps) {
-  return p.is_conv() && !(takes(p, caps, 0) && takes(p, caps, 1) && takes(p, caps, 2));
+  return !(takes(p, caps, 0) && takes(p, caps, 1) && takes(p, caps, 2));
 }
 
 void expand(const Call& whole, const Capabilities& caps, Program& program) {
@@ -25,8 +26,8 @@ void expand(const Call& whole, const Capabilities& caps, Program& program) {
   Layout shape = p[kX];
   for (int axis = 0; axis < kMaxSpatial; ++axis) {
     if (takes(p, caps, axis)) continue;
-    shape.dims[2 + axis] += p.pad_before[axis] + overhang(p, axis);
-    unpadded.problem.pad_before[axis] = 0;
+    shape.dims[2 + axis] += conv_of(p).pad_before[axis] + overhang(p, axis);
+    conv_of(unpadded.problem).pad_before[axis] = 0;
   }
   const Format format = caps.channels_last ? nearest_format(p[kX]) : Format::channels_first;
   const Value padded = program.temporary(shape, p.type(), format);
@@ -36,7 +37,7 @@ void expand(const Call& whole, const Capabilities& caps, Program& program) {
   Value in_original = whole.get(kX);
   Value in_padded = padded;
   for (int axis = 0; axis < kMaxSpatial; ++axis) {
-    const int64_t shift = p.pad_before[axis] - unpadded.problem.pad_before[axis];
+    const int64_t shift = conv_of(p).pad_before[axis] - conv_of(unpadded.problem).pad_before[axis];
     const int64_t first = std::max<int64_t>(-shift, 0);
     const int64_t end = std::min(p[kX].dims[2 + axis], shape.dims[2 + axis] - shift);
     const int64_t count = std::max<int64_t>(end - first, 0);
@@ -59,6 +60,6 @@ void expand(const Call& whole, const Capabilities& caps, Program& program) {
 
 }  // namespace
 
-const Rewrite kPadding{"explicit padding", applies, expand};
+const Rewrite kPadding{"explicit padding", {Op::conv}, applies, expand};
 
 }  // namespace dnnshim::impl

@@ -22,8 +22,7 @@ Call Call::whole(const Problem& problem) {
 }
 
 Call Call::unary(Op op, const Value& x, const Value& y, const Blend& scaling) {
-  Call call;
-  call.problem.op = op;
+  Call call = of(op, op->signatures.first->pass);
   call.terms.scaling = scaling;
   call.set(kX, x);
   call.set(kY, y);

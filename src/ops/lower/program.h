@@ -30,7 +30,9 @@ struct Call {
 
   // The problem on its own tensors.
   static Call whole(const Problem& problem);
-  // An op from x to y that has no options. For a fill, x is absent.
+  // A pass with no tensors yet.
+  static Call of(Op op, Pass pass) { return {Problem(op, pass), {}, {}}; }
+  // An op's first pass, from x to y. For a fill, x is absent.
   static Call unary(Op op, const Value& x, const Value& y, const Blend& scaling = {});
 
   // The problem, with the scalars that follow from the whole's.

@@ -10,10 +10,6 @@ bool needs_scaling(const Problem& p, const Capabilities& caps) {
   return !caps.scaling && !p.scaling.is_default();
 }
 
-Format format_for(int slot, Format format) {
-  return slot < kBias ? format : Format::channels_first;
-}
-
 bool needs_copy(const Problem& p, int slot, const Capabilities& caps, Format format) {
   const Layout& tensor = p[slot];
   if (!tensor.present()) return false;
@@ -21,9 +17,10 @@ bool needs_copy(const Problem& p, int slot, const Capabilities& caps, Format for
     return true;
   }
   if (slot == p.result_slot() && needs_scaling(p, caps)) return true;
-  if (caps.any_strides || is_packed(tensor, format_for(slot, format))) return false;
+  if (caps.any_strides || is_packed(tensor, p.format_of(slot, format))) return false;
   const bool addressable = tensor.dims[0] * tensor.strides[0] <= size_limit(caps, tensor.type);
-  return !(caps.channel_slices && slot != kW && has_packed_samples(tensor, format) && addressable);
+  return !(caps.channel_slices && p.role(slot).kind != Kind::filter &&
+           has_packed_samples(tensor, format) && addressable);
 }
 
 int64_t bytes_to_copy(const Problem& p, const Capabilities& caps, Format format) {
@@ -42,7 +39,7 @@ Format best_format(const Problem& p, const Capabilities& caps) {
 }
 
 bool applies(const Problem& p, const Capabilities& caps) {
-  return !p.moves_data() && bytes_to_copy(p, caps, best_format(p, caps)) > 0;
+  return !p.op->moves_data() && bytes_to_copy(p, caps, best_format(p, caps)) > 0;
 }
 
 void expand(const Call& whole, const Capabilities& caps, Program& program) {
@@ -53,13 +50,13 @@ void expand(const Call& whole, const Capabilities& caps, Program& program) {
   for (int slot = 0; slot < kSlotCount; ++slot) {
     if (!needs_copy(p, slot, caps, format)) continue;
     const Type type = caps.takes(p[slot].type) ? p[slot].type : Type::f32;
-    staging.stage(slot, program.temporary(p[slot], type, format_for(slot, format)));
+    staging.stage(slot, program.temporary(p[slot], type, p.format_of(slot, format)));
   }
   staging.finish(needs_scaling(p, caps) ? whole.terms.scaling : Blend());
 }
 
 }  // namespace
 
-const Rewrite kRepack{"repacking", applies, expand};
+const Rewrite kRepack{"repacking", {}, applies, expand};
 
 }  // namespace dnnshim::impl

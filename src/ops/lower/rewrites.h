@@ -12,6 +12,7 @@ namespace dnnshim::impl {
 
 struct Rewrite {
   const char* name;
+  std::initializer_list<Op> ops;  // empty: any, since it goes by roles and axes alone
   bool (*applies)(const Problem& problem, const Capabilities& caps);
   // May refuse.
   void (*expand)(const Call& whole, const Capabilities& caps, Program& program);
@@ -22,18 +23,20 @@ inline int64_t size_limit(const Capabilities& caps, Type type) {
 }
 
 // One file each.
-extern const Rewrite kEmpty, kEpilogue, kBiasAsCopies, kSplit, kGroups, kDilation, kPadding,
-    kPoolEdges, kFlatten, kFoldBatch, kStatistics, kRepack, kSpaceToDepth;
+extern const Rewrite kEmpty, kEpilogue, kBiasAsCopies, kSplitWindows, kSplit, kGroups, kDilation,
+    kPadding, kPoolEdges, kFlatten, kFoldBatch, kStatistics, kRepack, kSpaceToDepth;
 
-// A strided convolution of so few channels that space to depth may speed it up.
+// Whether a convolution is strided, and of so few channels that space to depth may speed it up.
 bool is_thin_strided(const Problem& problem);
 
 // Null if the engine takes the problem as it is.
 inline const Rewrite* next_rewrite(const Problem& problem, const Capabilities& caps) {
   // Splitting comes before whatever copies, so that the copies are the size of a piece.
   for (const Rewrite* rewrite :
-       {&kEmpty, &kEpilogue, &kBiasAsCopies, &kSplit, &kGroups, &kDilation, &kSpaceToDepth,
-        &kPadding, &kPoolEdges, &kFlatten, &kFoldBatch, &kStatistics, &kRepack}) {
+       {&kEmpty, &kEpilogue, &kBiasAsCopies, &kSplitWindows, &kSplit, &kGroups, &kDilation,
+        &kSpaceToDepth, &kPadding, &kPoolEdges, &kFlatten, &kFoldBatch, &kStatistics, &kRepack}) {
+    const auto& ops = rewrite->ops;
+    if (ops.size() > 0 && std::find(ops.begin(), ops.end(), problem.op) == ops.end()) continue;
     if (rewrite->applies(problem, caps)) return rewrite;
   }
   return nullptr;

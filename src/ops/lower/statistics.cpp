@@ -16,7 +16,7 @@ bool needs_variance(const Problem& p, const Capabilities& caps) {
 }
 
 bool applies(const Problem& p, const Capabilities& caps) {
-  if (p.op != Op::batchnorm || caps.any_statistics) return false;
+  if (caps.any_statistics) return false;
   for (const Slot slot : {kScale, kShift, kDScale, kDShift}) {
     if (lacks_parameter(p, slot)) return true;
   }
@@ -90,7 +90,7 @@ class Expansion {
 
   void convert(Function function, const Value& from, const Value& to) {
     Call copy = Call::unary(Op::copy, from, to);
-    copy.problem.function = function;
+    copy_of(copy.problem).function = function;
     copy.terms.eps = whole_.terms.eps;
     program_.move(copy);
   }
@@ -119,6 +119,6 @@ void expand(const Call& whole, const Capabilities& caps, Program& program) {
 
 }  // namespace
 
-const Rewrite kStatistics{"derived statistics", applies, expand};
+const Rewrite kStatistics{"derived statistics", {Op::batchnorm}, applies, expand};
 
 }  // namespace dnnshim::impl

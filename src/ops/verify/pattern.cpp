@@ -11,16 +11,12 @@ constexpr int64_t kPeriods[] = {1009, 1013, 1019, 1021, 1031, 1033, 1039,
                                 1049, 1051, 1061, 1063, 1069, 1087, 1091};
 static_assert(std::size(kPeriods) == kSlotCount);
 
-bool must_be_positive(const Problem& p, int slot) {
-  return slot == kVar || slot == kInvStd || slot == kRunningVar || p.function != Function::identity;
-}
-
 }  // namespace
 
 Pattern::Pattern(const Problem& p, int slot)
     : layout_(p[slot]), period_(kPeriods[slot]), elements_(period_ * size_of(layout_.type)) {
   Random random(slot);
-  const bool positive = must_be_positive(p, slot);
+  const bool positive = p.op->must_be_positive(p, slot);
   for (int64_t i = 0; i < period_; ++i) {
     store(elements_.data(), layout_.type, i,
           positive ? 0.5 + random.unit() : 2 * random.unit() - 1);

@@ -7,8 +7,8 @@
 #include "core/error.h"
 #include "core/random.h"
 #include "engines/plain/bind.h"
-#include "engines/plain/kernel_list.h"
 #include "engines/plain/loops.h"
+#include "engines/plain/table.h"
 #include "ops/verify/pattern.h"
 
 namespace dnnshim::impl {
@@ -51,18 +51,18 @@ class Sampler {
   }
 
   template <class Kernel>
-  std::vector<Sample> map() {
-    const double work = std::pow(terms_of(p_), p_.is_pool() && p_.pass == Pass::dx ? 2 : 1);
+  std::vector<Sample> of(MapKernel<Kernel> /*kernel*/) {
+    const double work = p_.op->work(p_);
     for (int64_t i = 0; i < affordable(work); ++i) {
       const Index index = pick(args_.outer, i);
-      take(index, p_.is_conv() ? terms_of(p_) : 1, {p_.result_slot()},
+      take(index, p_.op->sums(p_) ? terms_of(p_) : 1, {p_.result_slot()},
            [&] { Kernel::template at<double>(args_, index); });
     }
     return samples_;
   }
 
   template <class Kernel>
-  std::vector<Sample> reduction() {
+  std::vector<Sample> of(ReductionKernel<Kernel> /*kernel*/) {
     constexpr int kCellsEach = 6;
     const auto terms = static_cast<double>(count_of(args_.inner));
     std::vector<int> published;
@@ -74,8 +74,7 @@ class Sampler {
     for (int64_t i = 0; i < count; ++i) {
       const Index outer = pick(args_.outer, i);
       Sums sums{};
-      // Statistics are means, not sums.
-      take(outer, p_.pass == Pass::train ? 1 : terms, published,
+      take(outer, p_.op->sums(p_) ? terms : 1, published,
            [&] { sums = reduce_one<Kernel>(args_, outer); });
       for (int j = 0; Kernel::kRevisits && j < kCellsEach; ++j) {
         const Index inner = pick(args_.inner, j);
@@ -136,15 +135,7 @@ class Sampler {
 }  // namespace
 
 std::vector<Sample> expected_samples(const Problem& p) {
-#define DNNSHIM_MAP(Kernel, op_name, pass_name) \
-  if (p.op == Op::op_name && p.pass == Pass::pass_name) return Sampler(p).map<Kernel>();
-#define DNNSHIM_REDUCTION(Kernel, op_name, pass_name) \
-  if (p.op == Op::op_name && p.pass == Pass::pass_name) return Sampler(p).reduction<Kernel>();
-  DNNSHIM_MAP_KERNELS(DNNSHIM_MAP)
-  DNNSHIM_REDUCTION_KERNELS(DNNSHIM_REDUCTION)
-#undef DNNSHIM_MAP
-#undef DNNSHIM_REDUCTION
-  refuse("no kernel serves ", name_of(p.op));
+  return with_plain_kernel(p, [&](auto kernel) { return Sampler(p).of(kernel); });
 }
 
 }  // namespace dnnshim::impl

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/operands.h"
 #include "core/problem_line.h"
 #include "ops/selection.h"
 #include "ops/verify/pattern.h"

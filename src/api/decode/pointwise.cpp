@@ -1,0 +1,10 @@
+// The ops that have nothing but tensors.
+#include "api/decode/fields.h"
+
+namespace dnnshim::impl::decode {
+
+void bias(Fields& fields, Problem& /*problem*/) { fields.tensors_by_channel(); }
+void relu(Fields& fields, Problem& /*problem*/) { fields.tensors_by_channel(); }
+void copy(Fields& fields, Problem& /*problem*/) { fields.tensors_by_channel(); }
+
+}  // namespace dnnshim::impl::decode

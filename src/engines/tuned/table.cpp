@@ -1,0 +1,59 @@
+// What the tuned kernels serve. The cuda engine has a plain kernel behind each.
+#include "engines/tuned/tuned.h"
+
+namespace dnnshim::impl::tuned {
+namespace {
+
+std::vector<Candidate> average_candidates(const Problem& p, Gpu& gpu) {
+  std::vector<Candidate> global = global_average_candidates(p, gpu);
+  return global.empty() ? stencil_candidates(p, gpu) : global;
+}
+
+std::vector<Candidate> relu_candidates(const Problem& p, Gpu& gpu) {
+  return p.scaling.is_default() ? channel_candidates(p, gpu) : std::vector<Candidate>();
+}
+
+struct Row {
+  Op op;
+  Pass pass;
+  std::vector<Candidate> (*candidates)(const Problem&, Gpu&);
+  bool (*beats_cudnn)(const Problem&) = nullptr;  // null: always
+};
+
+constexpr Row kRows[] = {
+    {Op::conv, Pass::fwd, stencil_candidates},
+    {Op::conv, Pass::dx, stencil_candidates},
+    {Op::conv, Pass::dw, stencil_candidates},
+    {Op::avgpool, Pass::fwd, average_candidates, average_beats_cudnn},
+    {Op::avgpool, Pass::dx, average_candidates},
+    {Op::maxpool, Pass::fwd, stencil_candidates},
+    {Op::maxpool, Pass::dx, stencil_candidates},
+    {Op::batchnorm, Pass::infer, channel_candidates},
+    {Op::batchnorm, Pass::train, channel_candidates},
+    {Op::batchnorm, Pass::bwd, channel_candidates},
+    {Op::bias, Pass::fwd, channel_candidates},
+    {Op::bias, Pass::db, channel_candidates},
+    {Op::relu, Pass::fwd, relu_candidates},
+    {Op::copy, Pass::fwd, copy_candidates},
+    {Op::fill, Pass::fwd, copy_candidates},
+    {Op::fold, Pass::fwd, fold_candidates},
+    {Op::fold, Pass::dx, fold_candidates},
+};
+
+}  // namespace
+
+std::vector<Candidate> candidates(const Problem& p, Gpu& gpu) {
+  const Row* const row = row_for(kRows, p);
+  if (row == nullptr || p.has_wide_bias()) return {};
+  for (const Layout& tensor : p.tensors) {
+    if (tensor.present() && (tensor.type == Type::f64 || tensor.count() == 0)) return {};
+  }
+  return row->candidates(p, gpu);
+}
+
+bool beats_cudnn(const Problem& p) {
+  const Row* const row = row_for(kRows, p);
+  return row != nullptr && (row->beats_cudnn == nullptr || row->beats_cudnn(p));
+}
+
+}  // namespace dnnshim::impl::tuned

@@ -1,0 +1,97 @@
+// Which of cuDNN's interfaces a convolution takes first, and by which detour, as measured.
+#include "ops/lower/rewrites.h"
+#include "ops/routes.h"
+
+namespace dnnshim::impl {
+namespace {
+
+// Past this size, what a route saves on the GPU outweighs what it costs on the host.
+constexpr int64_t kLarge = 32 << 20;
+
+// With too few input channels to fill a tensor core's vector, the classic call is up to twice as
+// fast as the graph API's first choice.
+bool classic_comes_first(const Problem& p) {
+  return (p.pass == Pass::fwd || p.policy.half_sums) && !p.has_epilogue() && is_half(p.type()) &&
+         conv_of(p).groups == 1 && p[kX].dims[1] <= 4 && p[kY].bytes() >= kLarge;
+}
+
+// cuDNN's channels-last kernels want 4 channels in a group. With fewer they are up to 7 times as
+// slow as its channels-first ones, but for a few windows:
+// https://github.com/pytorch/pytorch/issues/170138
+bool suits_channels_last(const Problem& p) { return conv_of(p).groups == 1 || p[kW].dims[1] >= 4; }
+
+// A graph has alpha and beta built in, so other values than 0 and 1 take a second pass over the
+// result. In float16 the first pass could overflow where alpha would have prevented it.
+bool graph_may_overflow(const Problem& p) {
+  return p.type() == Type::f16 && is_any(p.scaling.alpha);
+}
+bool graph_scales_slowly(const Problem& p) {
+  return has_any(p.scaling) && p[p.result_slot()].bytes() >= kLarge / 2;
+}
+
+bool is_exact(const Problem& p) { return !is_half(p.type()) && !p.tf32; }
+
+// The classic calls run the graph API's kernels at more cost on the host, but for the transforms
+// that win in exact math.
+void leave_out_long_shots(const Backend& backend, const Problem& p, std::vector<Route>& routes) {
+  for (auto route = routes.begin() + 1; route != routes.end(); ++route) {
+    if (routes[0].engine == &backend.own() ||
+        (route->engine->kind() == EngineKind::cudnn_classic && !is_exact(p)) ||
+        (route->detour == Detour::channels_last &&
+         (!suits_channels_last(p) || is_thin_strided(p)))) {
+      route->timed = false;
+    }
+  }
+}
+
+bool is_graph(const Route& route) { return route.engine->kind() == EngineKind::cudnn_graph; }
+
+void add_detours(const Problem& p, std::vector<Route>& routes) {
+  if (!is_graph(routes[0]) || is_exact(p)) return;
+  const auto add = [&](Detour detour) {
+    routes.push_back({routes[0].engine, detour, true, Caution::unfused});
+  };
+  const bool channels_first = !is_packed(p[kY], Format::channels_last);
+  if (is_thin_strided(p)) add(Detour::space_to_depth);
+  if (is_thin_strided(p) && channels_first) add(Detour::both);
+  if (channels_first) add(Detour::channels_last);
+}
+
+// Each promotion overrides those before it.
+void order(const Backend& backend, const Problem& p, Merit own, std::vector<Route>& routes) {
+  const auto promote = [&](EngineKind kind, Detour detour) {
+    std::stable_partition(routes.begin(), routes.end(), [&](const Route& route) {
+      return route.engine->kind() == kind && route.detour == detour;
+    });
+  };
+  const bool large = p[kY].bytes() >= kLarge / 2;
+  if (large && (p.pass != Pass::fwd || p.tf32))
+    promote(EngineKind::cudnn_graph, Detour::space_to_depth);
+  if (classic_comes_first(p)) promote(EngineKind::cudnn_classic, Detour::none);
+  // cuDNN would transpose such half tensors too, with slower kernels than ours.
+  if (large && is_half(p.type()) && suits_channels_last(p) &&
+      (conv_of(p).size != Axes{1, 1, 1} || p.has_epilogue())) {
+    promote(EngineKind::cudnn_graph, p[kX].dims[1] > 4 ? Detour::channels_last : Detour::both);
+  }
+  if (graph_may_overflow(p) || graph_scales_slowly(p))
+    promote(EngineKind::cudnn_classic, Detour::none);
+  if (own == Merit::wins) promote(backend.own().kind(), Detour::none);
+}
+
+}  // namespace
+
+void arrange_conv_routes(const Backend& backend, const Problem& p, Merit own,
+                         std::vector<Route>& routes) {
+  for (Route& route : routes) route.timed = route.engine != &backend.own() || own != Merit::usual;
+  add_detours(p, routes);
+  order(backend, p, own, routes);
+  for (Route& route : routes) {
+    if (!is_graph(route)) continue;
+    if (graph_may_overflow(p)) route.timed = false;
+    // A quick search tunes only the graph route that wins with its first choice.
+    route.races_untuned = p.policy.quick;
+  }
+  if (p.policy.quick) leave_out_long_shots(backend, p, routes);
+}
+
+}  // namespace dnnshim::impl
