@@ -20,7 +20,10 @@ endif()
 # Where no compiler or loader looks by itself, so the system's cuDNN is never shadowed.
 if(DNNSHIM_BUILD_DROP_IN)
   install(DIRECTORY "${PROJECT_BINARY_DIR}/dnnshim" DESTINATION . USE_SOURCE_PERMISSIONS
-          PATTERN mex EXCLUDE)
+          PATTERN mex EXCLUDE PATTERN "libcudnn_dnnshim.*" EXCLUDE)
+  install(TARGETS dnnshim_dropin_core LIBRARY DESTINATION dnnshim/cudnn-9/lib64)
+  install(CODE [[set(dropins "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/dnnshim")]])
+  install(SCRIPT cmake/LinkCore.cmake)
 endif()
 
 # What a C program must add to link the static library: stdc++ and m, with GCC.

@@ -1,35 +1,21 @@
 """Where each function of the drop-in goes, and the code that takes it there."""
 
 import re
+import zlib
 from dataclasses import dataclass
 
 from tables import FOREVER, Row, parameters, erased_type, possible_range, table, version_range
 from tables.headers import GRAPH_TYPE, NOTICE, RELEASES, rows_of
 
-# Written by hand in src/dropin, for the newest signature.
-OURS = re.compile(
-    "Create|Destroy|[GS]etStream|Get(Version|CudartVersion|MaxDeviceVersion|Property)"
-    "|Get(Last)?ErrorString|.*VersionCheck|QueryRuntimeError"
-    "|(Create|Destroy)(Tensor|Filter|Convolution|Pooling|Activation)Descriptor"
-    "|[GS]et(Tensor|Filter|Convolution|Pooling)(2d|4d|Nd)Descriptor(Ex)?"
-    "|[GS]etActivationDescriptor(SwishBeta)?|Get(Tensor|Filter)SizeInBytes"
-    "|[GS]etConvolution(GroupCount|MathType|ReorderType)|.*ForwardOutputDim"
-    "|(Get|Find)Convolution(Forward|Backward).*|Convolution.*|Pooling.*|AddTensor"
-    "|.*BatchNormalization.*|DeriveBNTensorDescriptor"
-)
-# By hand too, but only to translate their arguments.
-TRANSLATED = re.compile("Activation(For|Back)ward|Backend[GS]etAttribute")
-# These hold our descriptors where no translation can reach them, or name algorithms that we
-# do not run.
-UNSUPPORTED = re.compile(
-    ".*FusedOps.*|.*Algorithm(Descriptor|Performance|SpaceSize)|(Save|Restore)Algorithm"
-    "|FindRNN.*|GetFoldedConvBackwardDataDescriptors"
-)
-# These fill in descriptors that they are given.
-FILLS = re.compile(
-    "GetRNNLinLayer.*|GetRNNWeightParams|GetMultiHeadAttnWeights|DeriveNormTensorDescriptor"
-    "|InitTransformDest"
-)
+# The route column of functions.tsv, and what the manual calls each value.
+KINDS = {
+    "ours": "ours",
+    "translated": "passed on",
+    "passed": "passed on",
+    "fills": "passed on",
+    "unsupported": "unsupported",
+}
+BY_HAND = ("ours", "translated")
 OWN_OBJECT = re.compile(
     "cudnn(Handle|(?:Tensor|Filter|Convolution|Pooling|Activation)Descriptor)_t"
 )
@@ -40,8 +26,7 @@ FUNCTIONS = table("functions.tsv")
 def base_name(row: Row) -> str:
     """Without the prefix, or the suffix that marks an older form of one of our functions."""
     name = row["name"].removeprefix("cudnn")
-    base = re.sub("_v[2-5]$", "", name)
-    return base if OURS.fullmatch(base) or TRANSLATED.fullmatch(base) else name
+    return re.sub("_v[2-5]$", "", name) if row["route"] in BY_HAND else name
 
 
 def erased_signature(row: Row) -> list[str]:
@@ -58,14 +43,11 @@ class Route:
 
     @property
     def kind(self) -> str:
-        name = base_name(self.row)
-        if UNSUPPORTED.fullmatch(name):
-            return "unsupported"
-        return "ours" if OURS.fullmatch(name) else "passed on"
+        return KINDS[self.row["route"]]
 
     @property
     def by_hand(self) -> bool:
-        return self.kind == "ours" or bool(TRANSLATED.fullmatch(base_name(self.row)))
+        return self.row["route"] in BY_HAND
 
     @property
     def installed_range(self) -> tuple[int, int]:
@@ -111,14 +93,21 @@ def prototype(name: str, row: Row) -> str:
     return f"{erased_type(row['returns'])} {name}({', '.join(declared) or 'void'})"
 
 
-def entry_points_h() -> str:
-    ours = {}
-    passers = []
+def entry_points() -> dict[str, str]:
+    """The prototypes of the core's functions, by name."""
+    found = {"unsupported": "int unsupported(const char* function)"}
     for route in map(Route, FUNCTIONS):
         if route.by_hand:
-            ours[route.target[0]] = prototype(*route.target) + ";\n"
+            found[route.target[0]] = prototype(*route.target)
+    for route in map(Route, FUNCTIONS):
         if route.can_pass and route.kind != "unsupported":
-            passers.append(prototype(route.passer, route.row) + ";\n")
+            found[route.passer] = prototype(route.passer, route.row)
+    return found
+
+
+def entry_points_h() -> str:
+    prototypes = "".join(f"{text};\n" for text in entry_points().values())
+    listed = " \\\n  ".join(f"X({name})" for name in entry_points())
     return f"""{NOTICE}
 /* What the exported functions call, with enums as int and handles as void*. The ours_ functions
  * are written by hand. */
@@ -135,15 +124,16 @@ def entry_points_h() -> str:
 extern "C" {{
 #endif
 
-/* The CUDNN_VERSION of the dialect that is being linked. */
-size_t dnnshimDropInDialect(void) __attribute__((visibility("default")));
-int unsupported(const char* function);
-
-{"".join(ours.values())}
-{"".join(passers)}
+{prototypes}
 #ifdef __cplusplus
 }}
 #endif
+
+#define DNNSHIM_ENTRY_POINTS(X) \\
+  {listed}
+
+/* The name of their table changes with them, so a dialect never takes a core that does not fit. */
+#define DNNSHIM_CORE_TABLE dnnshimDropInCore{zlib.crc32(prototypes.encode()):08x}
 """
 
 
@@ -154,7 +144,7 @@ def passed_argument(row: Row, declared: str, name: str) -> str:
     kind = own[1].removesuffix("Descriptor").lower()
     if "*" in declared:
         return f"call.{kind}s({name}, seqLength)"
-    fills = FILLS.fullmatch(base_name(row)) and kind in ("tensor", "filter")
+    fills = row["route"] == "fills" and kind in ("tensor", "filter")
     return f"call.{'filled_' if fills else ''}{kind}({name})"
 
 
@@ -211,17 +201,22 @@ def body(route: Route) -> str:
     )
     give = "" if row["returns"] == "void" else f"return ({row['returns']})"
     if route.kind == "unsupported":
-        return f'{unused}{give}unsupported("{row["name"]}");'
+        return f'{unused}{give}core->to_unsupported("{row["name"]}");'
     if not route.by_hand:
-        return f"{give}{route.passer}({forwarded(row, row)});"
+        return f"{give}core->to_{route.passer}({forwarded(row, row)});"
     name, target = route.target
-    call = f"{name}({forwarded(row, target)})"
+    call = f"core->to_{name}({forwarded(row, target)})"
     fallback = Route(target)
     # The algorithm lists pass themselves on, since they have statuses to translate afterwards.
     if not fallback.can_pass or "AlgoPerf" in row["parameters"]:
         return f"{unused}{give}{call};"
-    passing = f"{fallback.passer}({forwarded(row, target)})"
+    passing = f"core->to_{fallback.passer}({forwarded(row, target)})"
     return f"{unused}const int own = {call}; {give}(own == DNNSHIM_PASS_ON ? {passing} : own);"
+
+
+def without_core(row: Row) -> str:
+    answers = {"cudnnStatus_t": "CUDNN_STATUS_NOT_INITIALIZED", "size_t": "0", "void": ""}
+    return answers.get(row["returns"], '"CUDNN_STATUS_NOT_INITIALIZED"')
 
 
 def majors_of(row: Row) -> list[int]:
@@ -236,10 +231,10 @@ def exports_inc() -> str:
         returns, declared = row["returns"], f"({row['parameters']})".replace(*GRAPH_TYPE)
         if majors:
             text += f"""#if CUDNN_MAJOR >= {majors[0]} && CUDNN_MAJOR <= {majors[-1]}
-EXPORT({returns}, {row["name"]}, {declared}, ({names}), {body(Route(row))})
+EXPORT({returns}, {row["name"]}, {declared}, ({names}), {without_core(row)}, {body(Route(row))})
 #endif
 """
-    return f"{NOTICE}\n/* EXPORT(returns, name, parameters, arguments, body) */\n{text}"
+    return f"{NOTICE}\n/* EXPORT(returns, name, parameters, arguments, failure, body) */\n{text}"
 
 
 def functions_inc() -> str:
@@ -251,6 +246,32 @@ def functions_inc() -> str:
             fields = [f'"{route.row["name"]}"', majors[0], majors[-1], kind, since, until]
             text += f"{{{', '.join(map(str, fields))}}},\n"
     return text
+
+
+def last_values_h() -> str:
+    text = ""
+    for name in ("DataType", "TensorFormat", "ActivationMode", "PoolingMode"):
+        lasts = [
+            max(
+                int(row["value"])
+                for row in rows_of("enums.tsv", "enumerator", major)
+                if row["enum"] == f"cudnn{name}_t"
+            )
+            for major in RELEASES
+        ]
+        text += f"constexpr LastValues kLast{name} = {{{', '.join(map(str, lasts))}}};\n"
+    return f"""{NOTICE}
+#pragma once
+
+namespace dnnshim::dropin {{
+
+// The last value of an enum in each major, from kFirstMajor on.
+constexpr int kFirstMajor = {min(RELEASES)};
+using LastValues = int[{len(RELEASES)}];
+
+{text}
+}}  // namespace dnnshim::dropin
+"""
 
 
 def functions_md() -> str:

@@ -1,9 +1,19 @@
 # For each cuDNN major, a folder shaped like NVIDIA's archive: dnnshim/cudnn-N/{include,lib64}.
-# Each library holds all of dnnshim, so the folder works wherever it is copied.
+# Its library only leads to the core. Each folder has a hard link to that, and so works wherever it
+# is copied. The core's name begins like cuDNN's parts, since people copy libcudnn*.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(dnnshim_dropin OBJECT ${sources} generated/passed.cpp)
-dnnshim_own_target(dnnshim_dropin)
-target_link_libraries(dnnshim_dropin PUBLIC dnnshim_objects)
+add_library(dnnshim_dropin_core SHARED ${sources} generated/passed.cpp)
+dnnshim_own_target(dnnshim_dropin_core)
+target_link_libraries(dnnshim_dropin_core PRIVATE dnnshim_objects)
+set(script "${CMAKE_CURRENT_SOURCE_DIR}/core.map")
+set_target_properties(dnnshim_dropin_core PROPERTIES
+  OUTPUT_NAME cudnn_dnnshim SUFFIX ".so.${PROJECT_VERSION}" LINK_DEPENDS "${script}"
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/dnnshim/cudnn-9/lib64" SKIP_BUILD_RPATH ON)
+target_link_options(dnnshim_dropin_core PRIVATE
+  "LINKER:--version-script=${script}" LINKER:-Bsymbolic LINKER:-z,nodelete)
+add_custom_command(TARGET dnnshim_dropin_core POST_BUILD VERBATIM
+  COMMAND "${CMAKE_COMMAND}" "-Ddropins=${PROJECT_BINARY_DIR}/dnnshim"
+          -P "${PROJECT_SOURCE_DIR}/cmake/LinkCore.cmake")
 add_custom_target(dnnshim_dropins)
 
 set(headers_8 adv_infer adv_train backend cnn_infer cnn_train ops_infer ops_train)
@@ -38,7 +48,11 @@ foreach(major RANGE 4 9)
     set(version libcudnn.so.${major})
   endif()
   add_dialect_library(dnnshim_cudnn${major} ${major} ${name} ${version} "${root}/lib64")
-  target_link_libraries(dnnshim_cudnn${major} PRIVATE dnnshim_dropin dnnshim_objects)
+  target_sources(dnnshim_cudnn${major} PRIVATE find_core.c)
+  target_compile_definitions(dnnshim_cudnn${major} PRIVATE
+    "DNNSHIM_CORE_FILE=\"libcudnn_dnnshim.so.${PROJECT_VERSION}\"")
+  target_link_libraries(dnnshim_cudnn${major} PRIVATE ${CMAKE_DL_LIBS})
+  add_dependencies(dnnshim_cudnn${major} dnnshim_dropin_core)
 
   file(MAKE_DIRECTORY "${root}/include" "${root}/lib" "${root}/lib64")
   file(GLOB headers "generated/cudnn-${major}/*.h")

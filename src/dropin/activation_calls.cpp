@@ -44,9 +44,7 @@ int ours_DestroyActivationDescriptor(void* activationDesc) {
 
 int ours_SetActivationDescriptor(void* activationDesc, int mode, int reluNanOpt, double coef) {
   return entry(__func__, [&] {
-    constexpr int kLastModes[] = {3, 3, 4, 5, 6, 6};
-    if (mode < 0 || mode > kLastModes[major_of(dialect()) - 4])
-      reject("mode ", mode, " is not one of cuDNN ", major_of(dialect()));
+    check_enum("mode", mode, kLastActivationMode);
     if (reluNanOpt != 0 && reluNanOpt != 1)
       reject("the NaN option is ", reluNanOpt, ", not 0 or 1");
     Activation& own = to_change<Activation>(activationDesc);

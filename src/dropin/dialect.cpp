@@ -12,6 +12,9 @@
 namespace dnnshim::dropin {
 namespace {
 
+// The wrappers call a handle's functions without entering a dialect.
+thread_local size_t entered_version = 90000;
+
 struct StatusRow {
   const char* name;
   int value, since, until;
@@ -41,6 +44,18 @@ bool is_first_failure(const std::string& sentence) {
 }
 
 }  // namespace
+
+void enter_dialect(size_t version) { entered_version = version; }
+
+int dialect() { return decode_version(entered_version); }
+
+void check_enum(const char* what, int value, const LastValues& lasts) {
+  const int last = lasts[major_of(dialect()) - kFirstMajor];
+  if (value < 0 || value > last) {
+    reject(what, " ", value, " is not one of cuDNN ", major_of(dialect()), ", which has 0 to ",
+           last);
+  }
+}
 
 int status_number(Status status) {
   // Our statuses have cuDNN's names.
@@ -80,7 +95,7 @@ int unsupported(const char* function) {
   return entry(function, [] { refuse("the drop-in does not have this function"); });
 }
 
-size_t ours_GetVersion() { return dnnshimDropInDialect(); }
+size_t ours_GetVersion() { return entered_version; }
 
 int ours_VersionCheck() { return 0; }
 

@@ -1,14 +1,20 @@
-// The cuDNN version that this library imitates, and its side of the C boundary.
+// The cuDNN version that the current call is made for, and its side of the C boundary.
 #pragma once
 
 #include "api/boundary.h"
 #include "dropin/generated/entry_points.h"
+#include "dropin/generated/last_values.h"
 
 namespace dnnshim::dropin {
 
 using namespace impl;
 
-inline int dialect() { return decode_version(dnnshimDropInDialect()); }
+// Takes a CUDNN_VERSION, for this thread's calls from now on.
+void enter_dialect(size_t version);
+int dialect();
+
+// Rejects a value that the dialect's enum does not have.
+void check_enum(const char* what, int value, const LastValues& lasts);
 
 // The dialect's number for a status.
 int status_number(Status status);

@@ -3,7 +3,7 @@
 #define DNNSHIM_SYMBOL(name)
 #include <cudnn.h>
 
-#include "dropin/generated/entry_points.h"
+#include "dropin/find_core.h"
 
 #define VISIBLE __attribute__((visibility("default")))
 #define PASTE(major, name) dnnshim##major##_##name
@@ -12,16 +12,21 @@
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parameter lists */
 #ifdef DNNSHIM_SUBLIBRARY
 /* A file named like one of cuDNN 8's parts hands every call to the main library. */
-#define EXPORT(returns, name, parameters, arguments, ...) \
-  returns OWN_NAME(CUDNN_MAJOR, name) parameters;         \
+#define EXPORT(returns, name, parameters, arguments, failure, ...) \
+  returns OWN_NAME(CUDNN_MAJOR, name) parameters;                  \
   VISIBLE returns name parameters { return OWN_NAME(CUDNN_MAJOR, name) arguments; }
 #else
-#define EXPORT(returns, name, parameters, arguments, ...)                                  \
-  VISIBLE returns name parameters{__VA_ARGS__} VISIBLE returns OWN_NAME(CUDNN_MAJOR, name) \
+#define EXPORT(returns, name, parameters, arguments, failure, ...)  \
+  VISIBLE returns name parameters {                                 \
+    const struct CoreTable* const core = enter_core(CUDNN_VERSION); \
+    if (core == NULL) return failure;                               \
+    __VA_ARGS__                                                     \
+  }                                                                 \
+  VISIBLE returns OWN_NAME(CUDNN_MAJOR, name)                       \
   parameters __attribute__((alias(#name)));
 
-/* Also the mark by which our loader knows that this is not the real library. */
-size_t dnnshimDropInDialect(void) { return CUDNN_VERSION; }
+/* The mark by which our loader knows that this is not the real library. */
+VISIBLE size_t dnnshimDropInDialect(void) { return CUDNN_VERSION; }
 #endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 

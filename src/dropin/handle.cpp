@@ -119,7 +119,7 @@ Handle& handle_of(void* handle) {
   if (is_foreign(handle)) return stand_in_for(handle);
   Handle& own = need(static_cast<Handle*>(handle), "the handle");
   if (own.get_stream != ours_GetStream) {
-    reject("the handle is from the drop-in for another cuDNN major; create one with this one");
+    reject("the handle is from the drop-in of another dnnshim release; create one with this one");
   }
   if (own.pool == nullptr) reject("the handle has been destroyed");
   return own;

@@ -7,13 +7,9 @@ namespace {
 
 // Checks the values as the dialect does, and lays them out packed.
 dnnshimTensor_t described(int type, int format, int rank, const int* dims) {
-  constexpr int kLastTypes[] = {2, 2, 5, 8, 14, 21};
+  check_enum("data type", type, kLastDataType);
+  check_enum("format", format, kLastTensorFormat);
   const int major = major_of(dialect());
-  if (type < 0 || type > kLastTypes[major - 4])
-    reject("data type ", type, " is not one of cuDNN ", major);
-  if (format < 0 || format > (major < 6 ? dnn::TENSOR_NHWC : kVectorFormat)) {
-    reject("format ", format, " is not one of cuDNN ", major);
-  }
   const int least = major < 9 ? 3 : 2;
   if (rank < least) reject("the rank is ", rank, "; cuDNN ", major, " needs at least ", least);
   const Wide wide(dims, rank, "the extents");

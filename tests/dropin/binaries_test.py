@@ -230,6 +230,34 @@ class Libraries(DropIn):
                 self.assertGreater(len(real), 5)
                 self.assertEqual([target for target in real if "/dnnshim/cudnn-" in target], [])
 
+    def test_two_dialects_share_one_core_even_from_copied_folders(self):
+        cores = [next((ours(major) / "lib64").glob("libcudnn_dnnshim.*")) for major in MAJORS]
+        self.assertEqual(len({core.stat().st_ino for core in cores}), 1)
+        for major in (5, 8):
+            self.call("cp", "-a", ours(major), ".")
+        output = self.python(
+            "old, new = CDLL('cudnn-5/libcudnn.so'), CDLL('cudnn-8/lib/libcudnn.so')\n"
+            "import os\nos.chdir('/')\n"
+            "handle = c_void_p()\n"
+            "print(old.cudnnCreate(byref(handle)), new.cudnnSetStream(handle, None),"
+            " old.cudnnGetVersion(), new.cudnnGetVersion())\n"
+            "print(*{line.split()[-1] for line in open('/proc/self/maps') if 'n_dnnshim' in line})",
+            DNNSHIM_DEVICE="cpu",
+        )
+        core = self.folder.resolve() / "cudnn-5/lib64" / cores[0].name
+        self.assertEqual(output, f"0 0 5110 8907\n{core}\n")
+
+    def test_a_library_without_its_core_says_so_once(self):
+        shutil.copy(ours(7) / "lib64/libcudnn.so.7", self.folder)
+        script = (
+            "library = CDLL('./libcudnn.so.7')\n"
+            "print([library.cudnnCreate(byref(c_void_p())) for _ in range(2)])"
+        )
+        output = self.python(script, DNNSHIM_DEVICE="cpu")
+        self.assertRegex(output, r"\Adnnshim: .*libcudnn_dnnshim.*is missing.*\n\[1, 1\]\n")
+        found = self.python(script, DNNSHIM_DEVICE="cpu", LD_LIBRARY_PATH=str(ours(4) / "lib64"))
+        self.assertEqual(found, "[0, 0]\n")
+
     def test_a_release_between_the_sampled_ones_is_asked_what_it_has(self):
         # An imagined 9.25, with one of the functions that the tables know from 9.29.
         shutil.copytree(BUILD / "standin/9.2", self.folder / "cudnn")
