@@ -27,5 +27,6 @@ add_caller(cxx11_caller cxx11_caller.cpp)
 
 add_subdirectory(nd4j)
 
+dnnshim_add_python_test(lint_shared_test ctypes)
 add_test(NAME layering COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}/src"
   -P "${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake")

@@ -157,7 +157,7 @@ TEST(CpuLoops, TreatSpecialValuesAsThePlainKernelsDo) {
         fast_data[slot] = fast[slot].data();
         plain_data[slot] = plain[slot].data();
       }
-      (p.is_pool() ? make_pooling : make_pointwise)(cpu, p)->run(fast_data, {}, nullptr, nullptr);
+      fast_candidates(cpu, p).at(0).build()->run(fast_data, {}, nullptr, nullptr);
       make_plain_loop(cpu, p)->run(plain_data, {}, nullptr, nullptr);
       const std::vector<float>&got = fast[p.result_slot()], &wanted = plain[p.result_slot()];
       const auto same = [](float a, float b) { return a == b || (std::isnan(a) && std::isnan(b)); };

@@ -58,7 +58,10 @@ void measure(dnnshimHandle_t handle, Context& context, const char* line,
   const DeviceScope scope(context.device());
   const Problem p = parse_problem(line);
   dnnshimOp_t op;
-  dnnshimInitOp(&op, static_cast<dnnshimOpKind_t>(p.op), static_cast<dnnshimPass_t>(p.pass));
+  dnnshimInitOp(&op,
+                static_cast<dnnshimOpKind_t>(
+                    std::find(std::begin(kPublicOps), std::end(kPublicOps), p.op) - kPublicOps),
+                static_cast<dnnshimPass_t>(p.pass));
   std::vector<Memory> memory;
   dnnshimTensor_t tensors[kSlotCount];
   Pointers data{};
@@ -79,7 +82,7 @@ void measure(dnnshimHandle_t handle, Context& context, const char* line,
   Recorder recorder(static_cast<CudaDevice&>(context.device()));
   const PlanPtr inner = context.prepare(p);
   const StepPtr own =
-      p.is_conv() ? nullptr : tuned::candidates(normalise(p), recorder).at(0).build();
+      p.op == Op::conv ? nullptr : tuned::candidates(normalise(p), recorder).at(0).build();
   if (own != nullptr) own->run(data, p, workspace.data(), nullptr);
   const std::vector<double> times =
       host_times(handle, {[&] {

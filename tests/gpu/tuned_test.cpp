@@ -280,14 +280,14 @@ TEST_P(Tuned, SpaceToDepthOnThePlainAndTheTunedKernels) {
     for (Program::Entry entry : program.entries()) {
       Problem part = entry.call.given(p);
       tidy(part);
-      if (part.is_conv()) {
-        EXPECT_EQ(part.stride, (Axes{1, 1, 1}));
+      if (part.op == Op::conv) {
+        EXPECT_EQ(conv_of(part).stride, (Axes{1, 1, 1}));
       }
       sequence->add(entry, entry.moves_data && done % 2 == 0
                                ? tuned::candidates(part, *gpu_).at(0).build()
                                : backend.own().candidates(part).back().build());
     }
-    EXPECT_EQ(first_failure(*context_, p, std::make_shared<Plan>(problem, sequence)), "")
+    EXPECT_EQ(first_failure(*context_, p, std::make_shared<Plan>(problem, nullptr, sequence)), "")
         << problem_line(problem);
     ++done;
   }

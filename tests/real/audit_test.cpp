@@ -63,12 +63,14 @@ std::bitset<kTraitCount> traits_of(const std::string& kernel) {
   return entry->second;
 }
 
+bool is_convolution(const Problem& p) { return normalise(p).op == Op::conv; }
+
 // Then no two atomic additions meet in one cell of dx, and cuDNN 7 takes the kernel for any
 // algorithm.
 bool windows_lie_apart(const Problem& p) {
   const Problem normal = normalise(p);
   for (int axis = 0; axis < kMaxSpatial; ++axis) {
-    if (normal.reach(axis) > normal.stride[axis]) return false;
+    if (conv_of(normal).reach(axis) > conv_of(normal).stride[axis]) return false;
   }
   return normal.pass == Pass::dx;
 }
@@ -110,7 +112,7 @@ class Audit : public testing::TestWithParam<Setup> {
     p.policy.tune = false;
     const PlanPtr plan = context_->prepare(p);
     run(p, plan->step());
-    if (!p.is_conv() || p[kX].count() == 0 || p[kY].count() == 0) return;
+    if (!is_convolution(p) || p[kX].count() == 0 || p[kY].count() == 0) return;
     on_cudnn += starts_with(summary_text(plan->step()), "cudnn") ? 1 : 0;
 
     const DeviceScope scope(context_->device());
@@ -187,7 +189,7 @@ TEST_P(Audit, EveryProblemIsAcceptedAndNoKernelBreaksAPromise) {
   Random random(GetParam().architecture);
   for (int count = 0; count < GetParam().random_convolutions;) {
     const Problem p = count % 2 == 0 ? tool::random_problem(random) : tool::random_layer(random);
-    if (!p.is_conv()) continue;
+    if (!is_convolution(p)) continue;
     EXPECT_NO_THROW(audit(p)) << problem_line(p);
     ++count;
   }

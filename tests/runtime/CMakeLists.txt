@@ -11,7 +11,8 @@ function(add_loadable target folder name major source)
 endfunction()
 
 dnnshim_add_test(runtime_test
-  borrowing_test.cpp driver_test.cpp errata_test.cpp loader_test.cpp versions_test.cpp)
+  borrowing_test.cpp driver_test.cpp engines_test.cpp errata_test.cpp loader_test.cpp
+  versions_test.cpp)
 target_compile_definitions(runtime_test PRIVATE
   DRIVER_DIR="${driver_dir}" OTHER_MINOR_DIR="${other_minor_dir}")
 target_link_libraries(runtime_test PRIVATE test_support)

@@ -30,6 +30,8 @@ std::shared_ptr<Context> open(const std::string& version, std::vector<EngineKind
 
 const std::vector<EngineKind> kCudnnFirst{EngineKind::cudnn_classic, EngineKind::cpu};
 
+bool is_convolution(const Problem& p) { return normalise(p).op == Op::conv; }
+
 bool only_on_cudnn(const Verdict& verdict) {
   return starts_with(verdict.engine, "cudnn_classic") && !contains(verdict.engine, "cpu");
 }
@@ -49,7 +51,7 @@ TEST_P(Everywhere, ListedProblemsAreRightAndConvolutionsReachCudnn) {
     for (const Listed& listed : cases(list)) {
       const Verdict verdict = verify(*context, listed.problem);
       EXPECT_EQ(verdict.failure, "") << listed.text;
-      if (on_stand_in() && listed.problem.is_conv() && listed.problem[kY].count() > 0) {
+      if (on_stand_in() && is_convolution(listed.problem) && listed.problem[kY].count() > 0) {
         EXPECT_TRUE(only_on_cudnn(verdict) && contains(verdict.engine, "cudnnConvolution"))
             << listed.text << " -> " << verdict.engine;
       }
@@ -119,7 +121,7 @@ TEST_P(OnTheGraphApi, ListedConvolutionsAreRightOnIt) {
   const auto context = open(GetParam(), {EngineKind::cudnn_graph, EngineKind::cpu});
   for (const char* list : {"ops.txt", "edges.txt", "regressions.txt"}) {
     for (const Listed& listed : cases(list)) {
-      if (!listed.problem.is_conv() || listed.problem[kY].count() == 0) continue;
+      if (!is_convolution(listed.problem) || listed.problem[kY].count() == 0) continue;
       const Verdict verdict = verify(*context, listed.problem);
       EXPECT_EQ(verdict.failure, "") << listed.text;
       EXPECT_TRUE(contains(verdict.engine, "cudnn_graph"))
@@ -155,7 +157,7 @@ TEST(Splitting, PiecesKeepToTheSizeLimit) {
       Problem& p = listed.problem;
       // Batch statistics are split by channel only, and these channels are over the limit.
       const bool one_channel_too_large = p.op == Op::batchnorm && p.pass != Pass::infer &&
-                                         !p.per_activation &&
+                                         !batchnorm_of(p).per_activation &&
                                          p[kX].count() / p[kX].dims[1] > kLimit;
       if (one_channel_too_large || p.type() == Type::bf16 || p.op == Op::bias) continue;
       p.policy.split = kLimit;
