@@ -132,6 +132,11 @@ TEST_P(Selection, FindChecksOnlyUnderVerify) {
   }
 }
 
+TEST_P(Selection, TheStrideOfAFlatAxisHidesNoErratum) {
+  EXPECT_FALSE(
+      contains(engine_of("conv x=4x2x1x6x5 w=4x2x1x3x1 stride=2x1x1 pass=dw"), "engine 17"));
+}
+
 INSTANTIATE_TEST_SUITE_P(, Selection, testing::Values("8.9", "9.2"));
 
 }  // namespace

@@ -97,6 +97,12 @@ class Convolution final : public Windowed {
     return !transposed_ ? slot : slot == kX ? kY : slot == kY ? kX : slot;
   }
 
+  // cuDNN is not told of a flat first axis, so no erratum may go by its stride.
+  void tidy(Problem& p) const override {
+    Windowed::tidy(p);
+    if (!is_3d(p)) conv_of(p).stride[0] = 1;
+  }
+
   void denormalise(Problem& p) const override {
     ConvParams& conv = conv_of(p);
     for (int i = 0; i < kMaxSpatial; ++i) {
