@@ -22,7 +22,7 @@ dnnshimHandle_t make_handle(std::shared_ptr<Context> context) {
   Backend& backend = context->backend();
   const bool adopted = backend.cudnn() != nullptr && backend.cudnn()->shared();
   auto tenant = std::make_unique<Tenant>(backend, !adopted);
-  return new dnnshimContext{std::move(context), std::move(name), nullptr, std::move(tenant)};
+  return new dnnshimContext{std::move(context), std::move(name), {}, std::move(tenant)};
 }
 
 }  // namespace dnnshim::impl

@@ -80,7 +80,7 @@ class Tuned : public testing::TestWithParam<const char*> {
     EXPECT_FALSE(candidates.empty()) << problem_line(p);
     for (const Candidate& candidate : candidates) {
       SCOPED_TRACE(cat(problem_line(p), " -> ", candidate.name));
-      if (const StepPtr step = build(candidate)) test(std::make_shared<Plan>(p, step));
+      if (const StepPtr step = build(candidate)) test(std::make_shared<Plan>(p, nullptr, step));
     }
   }
 
@@ -101,7 +101,7 @@ class Tuned : public testing::TestWithParam<const char*> {
     if (gpu_->room().shared_bytes < offered_room.shared_bytes) return "";
     const StepPtr step = build(tuned::candidates(normalise(p), *gpu_).back());
     if (step == nullptr) return "";
-    EXPECT_EQ(first_failure(*context_, p, std::make_shared<Plan>(p, step)), "") << line;
+    EXPECT_EQ(first_failure(*context_, p, std::make_shared<Plan>(p, nullptr, step)), "") << line;
     Summary summary;
     step->describe(summary);
     return summary.engines.at(0);

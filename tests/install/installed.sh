@@ -50,7 +50,14 @@ empty 'no binary searches one' grep -E 'RPATH|RUNPATH|readelf' \
   <(readelf -d "$prefix/$libdir/libdnnshim.so" "$prefix/bin/dnnshim" 2>&1)
 for folder in "$build"/dnnshim/cudnn-*; do
   [[ -d $folder ]] || continue
-  passes "${folder##*/} is there" '' diff -r "$folder" "$prefix/dnnshim/${folder##*/}"
+  installed=$prefix/dnnshim/${folder##*/}
+  # A package's core is stripped.
+  passes "${folder##*/} is there" '' diff -r -x 'libcudnn_dnnshim.*' "$folder" "$installed"
+  core=lib64/libcudnn_dnnshim.so.$version
+  passes 'with the core' '' cmp "$installed/$core" "$prefix/dnnshim/cudnn-9/$core"
+  if [[ $way == prefix ]]; then
+    passes 'as a hard link' '' test "$installed/$core" -ef "$prefix/dnnshim/cudnn-9/$core"
+  fi
 done
 passes 'the tool runs' '' env DNNSHIM_DEVICE=cpu "$prefix/bin/dnnshim" check 'conv x=1x2x5x5 w=3x2x3x3'
 

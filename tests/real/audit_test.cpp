@@ -63,7 +63,7 @@ std::bitset<kTraitCount> traits_of(const std::string& kernel) {
   return entry->second;
 }
 
-bool is_convolution(const Problem& p) { return normalise(p).op == Op::conv; }
+bool is_convolution(const Problem& p) { return normalise(p).op == impl::Op::conv; }
 
 // Then no two atomic additions meet in one cell of dx, and cuDNN 7 takes the kernel for any
 // algorithm.

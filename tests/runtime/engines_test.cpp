@@ -52,9 +52,9 @@ void expect_refusals(Context& context, const std::vector<EngineKind>& kinds) {
 TEST(Engines, AllRefuseAnOpThatHasNoKernel) {
   if (test::ran_in_child({{"LD_LIBRARY_PATH", DRIVER_DIR}})) return;
   const Cudnn* const cudnn = &open_cudnn(test::standin_path("9.2"));
-  expect_refusals(*Context::open({}, std::make_shared<HostDevice>(), cudnn),
+  expect_refusals(*Context::open(Settings(), std::make_shared<HostDevice>(), cudnn),
                   {EngineKind::cudnn_graph, EngineKind::cudnn_classic, EngineKind::cpu});
-  expect_refusals(*Context::open({}, CudaDevice::open(0), nullptr), {EngineKind::cuda});
+  expect_refusals(*Context::open(Settings(), CudaDevice::open(0), nullptr), {EngineKind::cuda});
 }
 
 }  // namespace

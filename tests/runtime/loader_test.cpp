@@ -8,6 +8,7 @@
 #include "ops/routes.h"
 #include "runtime/cudnn_loader.h"
 #include "runtime/cudnn_objects.h"
+#include "runtime/cudnn_windows.h"
 #include "runtime/system.h"
 #include "support/checks.h"
 #include "support/libraries.h"
@@ -213,12 +214,13 @@ class RealLibrary : public RealLibraries, public testing::WithParamInterface<con
 
 void expect_makes_descriptors(const Cudnn& cudnn) {
   const NativeShape shape{4, {2, 3, 4, 5}, {60, 20, 5, 1}};
-  Problem p;
+  Problem p(impl::Op::conv, Pass::fwd);
   p[kX] = p[kY] = packed(Type::f32, kMaxRank, {2, 3, 1, 4, 5}, Format::channels_first);
   NativeHandles natives;
   EXPECT_NE(make_convolution(CudnnHandle(natives, cudnn), p), nullptr);
   EXPECT_NE(make_tensor(cudnn, Type::f16, shape), nullptr);
   EXPECT_NE(make_filter(cudnn, Type::f32, shape, Format::channels_last), nullptr);
+  p.params = PoolParams();
   EXPECT_NE(make_pooling(cudnn, p, dnn::POOLING_MAX), nullptr);
   EXPECT_NE(make_activation(cudnn, dnn::ACTIVATION_RELU), nullptr);
   EXPECT_THROWS(make_tensor(cudnn, Type::f32, {4, {2, 0, 4, 5}, {1, 1, 1, 1}}), NOT_SUPPORTED,

@@ -74,7 +74,9 @@ std::string plans_of(const std::string& list) {
       "workspace.\n";
   std::set<std::string> seen;
   for (const Listed& listed : read_problems({cat(CASES_DIR "/", list)})) {
-    if (seen.insert(listed.text).second) text += entry_of(all, listed.problem);
+    // What tuning chooses depends on the clock.
+    if (!listed.problem.policy.tune && seen.insert(listed.text).second)
+      text += entry_of(all, listed.problem);
   }
   return text;
 }

@@ -18,6 +18,33 @@ bool is_allowed(const Algorithm& algorithm, const Problem& p, const Avoided& avo
   return true;
 }
 
+class ConvolutionStep : public Step {
+ public:
+  ConvolutionStep(std::shared_ptr<ClassicConvolution> calls, const Algorithm& algorithm,
+                  const char* function)
+      : calls_(std::move(calls)),
+        algorithm_(algorithm),
+        function_(function),
+        bytes_(calls_->workspace(algorithm)) {}
+
+  void run(const Pointers& data, const Scalars& scalars, char* workspace, Stream stream) override {
+    calls_->run(algorithm_, data, scalars.scaling, workspace, bytes_, stream);
+  }
+  int64_t workspace() const override { return bytes_; }
+  void describe(Summary& summary) const override {
+    Summary::add(summary.engines, title(cat(function_, ", ", algorithm_.name)));
+    summary.transforms |= algorithm_.transform != Transform::none;
+    // cuDNN may keep a plan of its own with the descriptors.
+    summary.owns_kernels = true;
+  }
+
+ private:
+  std::shared_ptr<ClassicConvolution> calls_;
+  const Algorithm& algorithm_;
+  const char* function_;
+  int64_t bytes_;
+};
+
 }  // namespace
 
 std::vector<Candidate> convolution(CudnnHandle& handle, const Problem& p) {
@@ -30,16 +57,9 @@ std::vector<Candidate> convolution(CudnnHandle& handle, const Problem& p) {
   for (const Algorithm* algorithm :
        asks_advice(p) ? calls->ranked(p.workspace_limit()) : calls->algorithms()) {
     if (!is_allowed(*algorithm, p, caps.avoided)) continue;
-    candidates.push_back(
-        {algorithm->name, [=] {
-           const int64_t bytes = calls->workspace(*algorithm);
-           return make_step(
-               title(cat(function, ", ", algorithm->name)), bytes,
-               [=](const Pointers& data, const Scalars& scalars, char* workspace, Stream on) {
-                 calls->run(*algorithm, data, scalars.scaling, workspace, bytes, on);
-               },
-               algorithm->transform != Transform::none);
-         }});
+    candidates.emplace_back(algorithm->name, [=] {
+      return std::make_shared<ConvolutionStep>(calls, *algorithm, function);
+    });
   }
   return candidates;
 }

@@ -1,5 +1,6 @@
 // cuDNN's own batch norm calls, for the benchmark.
 #include "core/checked.h"
+#include "ops/selection.h"
 #include "tool/direct_calls.h"
 
 namespace dnnshim::tool {

@@ -1,4 +1,5 @@
 // Convolution, and its transpose.
+#include "ops/selection.h"
 #include "runtime/cudnn_convolution.h"
 #include "tool/ops/window.h"
 

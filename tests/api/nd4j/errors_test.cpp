@@ -158,9 +158,9 @@ TEST_F(Nd4jErrors, ShapeInfoBuffers) {
 TEST_F(Nd4jErrors, Addresses) {
   EXPECT_BAD(conv_bp, c.without_address = 6, "address of db (output 2) is null");
   EXPECT_BAD(conv_bp, c.moved[6] = 2, "db (output 2) is aligned to 2 bytes");
-  EXPECT_BAD(conv_bp, c.moved[6] = 16 - 2 * kRoom, "db (output 2) overlaps dx (output 0)");
-  EXPECT_BAD(conv, c.moved[3] = -3 * kRoom, "y (output 0) overlaps x (input 0)");
-  EXPECT_BAD(norm, c.moved[4] = 4 - 4 * kRoom, "y (output 0) overlaps x (input 0)");
+  EXPECT_BAD(conv_bp, c.moved[6] = 16 - 2 * kRoom, "dx (output 0) and db (output 2) overlap");
+  EXPECT_BAD(conv, c.moved[3] = -3 * kRoom, "x (input 0) and y (output 0) overlap");
+  EXPECT_BAD(norm, c.moved[4] = 4 - 4 * kRoom, "x (input 0) and y (output 0) overlap");
 
   RawCall c = conv();
   c.without_address = 0;
