@@ -51,6 +51,8 @@ DNNSHIM_API dnnshimStatus_t dnnshimInitTensor(dnnshimTensor_t* tensor, void* dat
  *   BIAS          FORWARD      x b                      y
  *                 DB           dy                       db
  *   COPY          FORWARD      x                        y, of any type
+ *   (LOG)SOFTMAX  FORWARD      x                        y
+ *                 DX           y dy                     dx
  */
 typedef enum {
   DNNSHIM_OP_CONV = 0,   /* w is K, C / groups, window */
@@ -61,6 +63,8 @@ typedef enum {
   DNNSHIM_OP_BIAS = 5,
   DNNSHIM_OP_RELU = 6,
   DNNSHIM_OP_COPY = 7,
+  DNNSHIM_OP_SOFTMAX = 8, /* these two take dnnshimSoftmaxParams_t */
+  DNNSHIM_OP_LOGSOFTMAX = 9,
   DNNSHIM_OP_END = DNNSHIM_ENUM_END
 } dnnshimOpKind_t;
 
@@ -118,8 +122,9 @@ enum {
 };
 
 /* An output is alpha * result + beta * output, then the bias, then the activation. With beta 0 it
- * is never read. Outputs must not overlap inputs, except that batch norm, bias, ReLU and copy may
- * write y over x, or dx over dy. Geometry that the op does not have must keep its default. */
+ * is never read. Outputs must not overlap inputs, except that batch norm, bias, ReLU, copy and
+ * softmax may write y over x, or dx over dy. Geometry that the op does not have must keep its
+ * default. */
 typedef struct {
   size_t size; /* of this struct, which was shorter in release 0.1.0 */
   dnnshimOpKind_t kind;
@@ -140,6 +145,12 @@ typedef struct {
   /* The op's own struct of parameters, which begins with its size, or null for the defaults. */
   const void* params;
 } dnnshimOp_t;
+
+/* Without these, the axis is 1, or 0 for a vector. */
+typedef struct {
+  size_t size;  /* sizeof(dnnshimSoftmaxParams_t) */
+  int64_t axis; /* -1 is the last */
+} dnnshimSoftmaxParams_t;
 
 /* Sets the defaults. Inline, so that `size` is that of the caller's header. */
 static inline void dnnshimInitOp(dnnshimOp_t* op, dnnshimOpKind_t kind, dnnshimPass_t pass) {

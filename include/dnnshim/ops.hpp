@@ -275,6 +275,28 @@ DNNSHIM_MUST_USE inline Op copy(const Tensor& x, const Tensor& y) {
   return Op(DNNSHIM_OP_COPY, DNNSHIM_PASS_FORWARD, {{DNNSHIM_X, &x}, {DNNSHIM_Y, &y}});
 }
 
+// The axis -1 is the last. A gradient takes the y of its forward pass.
+DNNSHIM_MUST_USE inline Op softmax(const Tensor& x, const Tensor& y, Int axis) {
+  return Op(DNNSHIM_OP_SOFTMAX, DNNSHIM_PASS_FORWARD, {{DNNSHIM_X, &x}, {DNNSHIM_Y, &y}})
+      .params(dnnshimSoftmaxParams_t{sizeof(dnnshimSoftmaxParams_t), axis.value()});
+}
+DNNSHIM_MUST_USE inline Op softmax_dx(const Tensor& y, const Tensor& dy, const Tensor& dx,
+                                      Int axis) {
+  return Op(DNNSHIM_OP_SOFTMAX, DNNSHIM_PASS_DX,
+            {{DNNSHIM_Y, &y}, {DNNSHIM_DY, &dy}, {DNNSHIM_DX, &dx}})
+      .params(dnnshimSoftmaxParams_t{sizeof(dnnshimSoftmaxParams_t), axis.value()});
+}
+DNNSHIM_MUST_USE inline Op logsoftmax(const Tensor& x, const Tensor& y, Int axis) {
+  return Op(DNNSHIM_OP_LOGSOFTMAX, DNNSHIM_PASS_FORWARD, {{DNNSHIM_X, &x}, {DNNSHIM_Y, &y}})
+      .params(dnnshimSoftmaxParams_t{sizeof(dnnshimSoftmaxParams_t), axis.value()});
+}
+DNNSHIM_MUST_USE inline Op logsoftmax_dx(const Tensor& y, const Tensor& dy, const Tensor& dx,
+                                         Int axis) {
+  return Op(DNNSHIM_OP_LOGSOFTMAX, DNNSHIM_PASS_DX,
+            {{DNNSHIM_Y, &y}, {DNNSHIM_DY, &dy}, {DNNSHIM_DX, &dx}})
+      .params(dnnshimSoftmaxParams_t{sizeof(dnnshimSoftmaxParams_t), axis.value()});
+}
+
 // The extents of y. For pooling, w is Tensor().
 inline Dims output_dims(dnnshimOpKind_t kind, const Tensor& x, const Tensor& w,
                         const Options& options = Options()) {

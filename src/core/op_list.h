@@ -11,7 +11,9 @@
   X(batchnorm, BATCHNORM)     \
   X(bias, BIAS)               \
   X(relu, RELU)               \
-  X(copy, COPY)
+  X(copy, COPY)               \
+  X(softmax, SOFTMAX)         \
+  X(logsoftmax, LOGSOFTMAX)
 
 // Only lowering makes these, so they have a definition alone.
 #define DNNSHIM_INTERNAL_OPS(X) X(fill, ) X(fold, )

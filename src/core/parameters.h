@@ -61,8 +61,14 @@ struct CopyParams {
   auto key() const { return std::tie(function); }
 };
 
-using Parameters =
-    std::variant<NoParams, WindowParams, ConvParams, PoolParams, BatchNormParams, CopyParams>;
+struct SoftmaxParams {
+  int64_t axis = 1;
+
+  auto key() const { return std::tie(axis); }
+};
+
+using Parameters = std::variant<NoParams, WindowParams, ConvParams, PoolParams, BatchNormParams,
+                                CopyParams, SoftmaxParams>;
 
 // A Problem's parameters. These throw if it is of another op.
 template <class P>
@@ -80,6 +86,10 @@ auto& batchnorm_of(P& problem) {
 template <class P>
 auto& copy_of(P& problem) {
   return std::get<CopyParams>(problem.params);
+}
+template <class P>
+auto& softmax_of(P& problem) {
+  return std::get<SoftmaxParams>(problem.params);
 }
 template <class P>
 auto window_of(P& problem) -> decltype(std::get<WindowParams>(problem.params)) {

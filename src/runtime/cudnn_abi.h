@@ -72,6 +72,8 @@
   X(SetStream, cudnnSetStream, 40000, 99999999, int(void*, void*)) \
   X(SetTensor, cudnnSetTensor, 40000, 99999999, int(void*, void*, void*, const void*)) \
   X(SetTensorNdDescriptor, cudnnSetTensorNdDescriptor, 40000, 99999999, int(void*, int, int, const int*, const int*)) \
+  X(SoftmaxBackward, cudnnSoftmaxBackward, 40000, 99999999, int(void*, int, int, const void*, void*, const void*, void*, const void*, const void*, void*, void*)) \
+  X(SoftmaxForward, cudnnSoftmaxForward, 40000, 99999999, int(void*, int, int, const void*, void*, const void*, const void*, void*, void*)) \
   X(TransformTensor, cudnnTransformTensor, 40000, 99999999, int(void*, const void*, void*, const void*, const void*, void*, void*))
 
 // name, value, since, until
@@ -229,6 +231,9 @@
   X(POOLING_AVERAGE_COUNT_INCLUDE_PADDING, 1, 40000, 99999999) \
   X(POOLING_AVERAGE_COUNT_EXCLUDE_PADDING, 2, 40000, 99999999) \
   X(POOLING_MAX_DETERMINISTIC, 3, 60000, 99999999) \
+  X(SOFTMAX_ACCURATE, 1, 40000, 99999999) \
+  X(SOFTMAX_LOG, 2, 40000, 99999999) \
+  X(SOFTMAX_MODE_CHANNEL, 1, 40000, 99999999) \
   X(TENSOR_NCHW, 0, 40000, 99999999) \
   X(TENSOR_NHWC, 1, 40000, 99999999)
 

@@ -1,5 +1,6 @@
 // Sizes, tensors and ops, against answers worked out by hand.
 #include <array>
+#include <cmath>
 #include <list>
 
 #include "every_version.h"
@@ -103,6 +104,43 @@ TEST_P(Ops, Pooling) {
   const Floats holed{kNan, 2};
   EXPECT_CLOSE(run(maxpool(row(holed), out(1), Options().window(2))), kNan);
   EXPECT_CLOSE(run(maxpool(row(holed), out(1), Options().window(2).skip_nan())), 2);
+}
+
+TEST_P(Ops, Softmax) {
+  // The exponential of each overflows.
+  const Floats in{1000, -INFINITY, 1000, 1001}, y{0.5, 0.25, 0.25, 0};
+  EXPECT_CLOSE(run(softmax(row(in), out(4), -1)), 0.21194, 0, 0.21194, 0.57612);
+  EXPECT_CLOSE(run(softmax(row(x), out(4), 1)), 1, 1, 1, 1);
+  EXPECT_CLOSE(run(softmax_dx(row(y), row(x), out(4), 2)), -0.375, 0.0625, 0.3125, 0);
+  const Floats far{-1000, 1000}, logarithms{-INFINITY, 0};
+  EXPECT_CLOSE(run(logsoftmax(row(far), out(2), -1)), -2000, 0);
+  EXPECT_CLOSE(run(logsoftmax_dx(row(logarithms), row(w), out(2), -1)), 1, -1);
+}
+
+TEST_P(Ops, SoftmaxTakesAnyAxisOfAnyRankInPlace) {
+  for (int axis = 0; axis < DNNSHIM_DIM_MAX; ++axis) {
+    std::vector<int> dims(DNNSHIM_DIM_MAX, 1);
+    dims[axis] = 2;
+    dims[axis == 0 ? 7 : 0] = 3;
+    Floats values = axis == 0 ? Floats{0, 1, 2, 0, 1, 99} : Floats{0, 0, 1, 1, 2, 99};
+    const Tensor both(values.data(), dims);
+    handle.run(softmax(both, both, axis));
+    EXPECT_TRUE(is_close(
+        values, axis == 0 ? Floats{0.5, 0.5, 0, 0.5, 0.5, 1} : Floats{0.5, 0.5, 0.5, 0.5, 0, 1}))
+        << axis;
+  }
+}
+
+TEST_P(Ops, SoftmaxChecksItsParameters) {
+  EXPECT_THROWS(handle.run(softmax(row(x), out(4), 3)), BAD_PARAM, "axis is 3", "-3 to 2");
+  EXPECT_THROWS(handle.run(softmax(row(x), out(4), INT64_MIN)), BAD_PARAM, "-3 to 2");
+  EXPECT_THROWS(handle.run(softmax(row(x), out(4), 0).params(dnnshimSoftmaxParams_t{0, 2})),
+                BAD_PARAM, "params has the size 0");
+  const Floats equal{7, 7};
+  const Tensor in = vector(equal), result = vector(output(2));
+  EXPECT_CLOSE(
+      run(Op(DNNSHIM_OP_SOFTMAX, DNNSHIM_PASS_FORWARD, {{DNNSHIM_X, &in}, {DNNSHIM_Y, &result}})),
+      0.5, 0.5);
 }
 
 TEST_P(Ops, BatchNorm) {

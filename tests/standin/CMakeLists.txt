@@ -4,7 +4,7 @@ add_custom_target(standins)
 add_library(standin_shared OBJECT
   algorithms.cpp backend.cpp batch_norm.cpp convolution.cpp descriptors.cpp elementwise.cpp
   graph.cpp graph_engines.cpp graph_plans.cpp hooks.cpp launches.cpp layout.cpp pooling.cpp
-  status.cpp sublibraries.cpp values.cpp window.cpp)
+  softmax.cpp status.cpp sublibraries.cpp values.cpp window.cpp)
 dnnshim_own_target(standin_shared)
 # Its accesses test the pointers that we pass. Checking its own arithmetic would only cost minutes.
 if(DNNSHIM_SANITIZE)

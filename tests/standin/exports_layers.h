@@ -122,6 +122,23 @@ STANDIN_EXPORT int cudnnActivationBackward(Handle* handle, Activation* activatio
 }
 #endif
 
+STANDIN_EXPORT int cudnnSoftmaxForward(Handle* handle, int algorithm, int mode, const void* alpha,
+                                       Tensor* x, const void* x_data, const void* beta, Tensor* y,
+                                       void* y_data) {
+  return call(__func__, handle, [&] {
+    softmax_forward(algorithm, mode, {alpha, beta}, {x, x_data}, {y, y_data});
+  });
+}
+
+STANDIN_EXPORT int cudnnSoftmaxBackward(Handle* handle, int algorithm, int mode, const void* alpha,
+                                        Tensor* y, const void* y_data, Tensor* dy,
+                                        const void* dy_data, const void* beta, Tensor* dx,
+                                        void* dx_data) {
+  return call(__func__, handle, [&] {
+    softmax_backward(algorithm, mode, {alpha, beta}, {y, y_data}, {dy, dy_data}, {dx, dx_data});
+  });
+}
+
 #if STANDIN_MAJOR <= 5
 STANDIN_EXPORT int cudnnActivationForward_v4(Handle* handle, Activation* activation,
                                              const void* alpha, Tensor* x, const void* x_data,

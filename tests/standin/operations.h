@@ -79,4 +79,8 @@ void activate_forward(const Activation& activation, const Blend& blend, const In
 void activate_backward(const Activation& activation, const Blend& blend, const Input& y,
                        const Input& dy, const Input& x, const Output& dx);
 
+void softmax_forward(int algorithm, int mode, const Blend& blend, const Input& x, const Output& y);
+void softmax_backward(int algorithm, int mode, const Blend& blend, const Input& y, const Input& dy,
+                      const Output& dx);
+
 }  // namespace standin

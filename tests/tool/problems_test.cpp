@@ -59,6 +59,17 @@ TEST_P(Everywhere, ListedProblemsAreRightAndConvolutionsReachCudnn) {
   }
 }
 
+TEST_P(Everywhere, SoftmaxIsRightAndReachesCudnn) {
+  const auto context = open(GetParam(), kCudnnFirst);
+  for (const Listed& listed : cases("softmax.txt")) {
+    const Verdict verdict = verify(*context, listed.problem);
+    EXPECT_EQ(verdict.failure, "") << listed.text;
+    EXPECT_EQ(contains(verdict.engine, "cudnnSoftmax"),
+              on_stand_in() && listed.problem[kY].count() > 0)
+        << listed.text;
+  }
+}
+
 TEST_P(Everywhere, RandomProblemsAreRight) {
   for (const auto& engines : {kCudnnFirst, std::vector<EngineKind>{}}) {
     const auto context = open(GetParam(), engines);

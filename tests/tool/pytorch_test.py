@@ -138,6 +138,9 @@ def expected(p):
         y = p.x + along_channels(p.tensor("b", p.x.shape[1:2]), p.x)
     elif p.op == "relu":
         y = p.x.relu()
+    elif "softmax" in p.op:
+        function = F.softmax if p.op == "softmax" else F.log_softmax
+        y = function(p.x, int(p.keys.get("axis", min(p.x.dim() - 1, 1))))
     else:
         y = pooling(p) if "pool" in p.op else convolution(p)
 
@@ -148,6 +151,8 @@ def expected(p):
         gradients = torch.autograd.grad(y, [p.inputs[name] for name in sources], dy)
         results = {f"d{name}": g for name, g in zip(sources, gradients, strict=True)}
         unread = {"bwd": ["shift"], "db": ["x", "b"]}.get(p.step, sources if "conv" in p.op else [])
+        if "softmax" in p.op:
+            unread, p.inputs["y"] = ["x"], y
         for name in unread:
             del p.inputs[name]
     for name, result in results.items():

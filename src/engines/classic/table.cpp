@@ -8,6 +8,7 @@ StepPtr pooling(CudnnHandle& handle, const Problem& problem);
 StepPtr batchnorm(CudnnHandle& handle, const Problem& problem);
 StepPtr bias_gradient(CudnnHandle& handle, const Problem& problem);
 StepPtr relu(CudnnHandle& handle, const Problem& problem);
+StepPtr softmax(CudnnHandle& handle, const Problem& problem);
 StepPtr copy(CudnnHandle& handle, const Problem& problem);
 StepPtr fill(CudnnHandle& handle, const Problem& problem);
 
@@ -36,6 +37,10 @@ constexpr Row kRows[] = {
     {Op::bias, Pass::db, one<bias_gradient>},
     {Op::relu, Pass::fwd, one<relu>},
     {Op::relu, Pass::dx, one<relu>},
+    {Op::softmax, Pass::fwd, one<softmax>},
+    {Op::softmax, Pass::dx, one<softmax>},
+    {Op::logsoftmax, Pass::fwd, one<softmax>},
+    {Op::logsoftmax, Pass::dx, one<softmax>},
     {Op::copy, Pass::fwd, one<copy>, kYields},
     {Op::fill, Pass::fwd, one<fill>, kYields},
 };

@@ -5,6 +5,7 @@
 #include "engines/plain/conv_kernels.h"
 #include "engines/plain/pointwise_kernels.h"
 #include "engines/plain/pool_kernels.h"
+#include "engines/plain/softmax_kernels.h"
 
 #define DNNSHIM_MAP_KERNELS(X)            \
   X(ConvForward, conv, fwd)               \
@@ -26,4 +27,8 @@
   X(ConvFilterGradient, conv, dw)        \
   X(BatchNormTraining, batchnorm, train) \
   X(BatchNormGradient, batchnorm, bwd)   \
-  X(BiasGradient, bias, db)
+  X(BiasGradient, bias, db)              \
+  X(Softmax, softmax, fwd)               \
+  X(SoftmaxGradient, softmax, dx)        \
+  X(LogSoftmax, logsoftmax, fwd)         \
+  X(LogSoftmaxGradient, logsoftmax, dx)
