@@ -3,6 +3,7 @@
 #include <future>
 #include <map>
 #include <regex>
+#include <set>
 
 #include "core/problem_line.h"
 #include "ops/context.h"
@@ -180,8 +181,11 @@ class Audit : public testing::TestWithParam<Setup> {
 TEST_P(Audit, EveryProblemIsAcceptedAndNoKernelBreaksAPromise) {
   if (ran_on(GetParam().release, GetParam().architecture)) return;
   open();
-  for (const char* list : {"ops", "edges", "regressions", "speed-conv", "speed-depthwise"}) {
+  std::set<std::string> done;
+  for (const char* list : {"ops", "edges", "regressions", "softmax", "speed-conv",
+                           "speed-depthwise", "speed-memory", "speed-nearby", "speed-resnet50"}) {
     for (const tool::Listed& listed : tool::read_problems({cat(CASES_DIR "/", list, ".txt")})) {
+      if (!done.insert(listed.text).second) continue;
       EXPECT_NO_THROW(audit(listed.problem)) << listed.text;
     }
   }
