@@ -98,7 +98,7 @@ function(_dnnshim_gencode out)
   set(${out} "${flags}" PARENT_SCOPE)
 endfunction()
 
-# The tuned kernels are large, and a GPU runs the code of an earlier one of its major. That does not
+# The kernels are large, and a GPU runs the code of an earlier one of its major. That does not
 # hold for the GPUs of Arm boards.
 function(_dnnshim_first_of_each_major out)
   set(kept "")
@@ -135,6 +135,8 @@ function(dnnshim_embed_kernels embedder)
     set(strict -Xcudafe --promote_warnings)
   endif()
 
+  _dnnshim_first_of_each_major(architectures ${dnnshim_architectures})
+  _dnnshim_gencode(gencode ${architectures})
   set(fatbins "")
   foreach(source IN LISTS arg_TUNED arg_PLAIN)
     get_filename_component(name "${source}" NAME_WE)
@@ -145,12 +147,9 @@ function(dnnshim_embed_kernels embedder)
          engines/plain/batchnorm_kernels.h engines/plain/pointwise_kernels.h
          core/element.h core/slot.h)
     set(dialect -std=c++11)
-    set(architectures ${dnnshim_architectures})
     if(source IN_LIST arg_TUNED)
       set(dialect -std=c++17 -Xfatbin -compress-all)
-      _dnnshim_first_of_each_major(architectures ${architectures})
     endif()
-    _dnnshim_gencode(gencode ${architectures})
     set(fatbin "${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin")
     add_custom_command(OUTPUT "${fatbin}"
       COMMAND "${DNNSHIM_NVCC}" -fatbin ${dialect} ${dnnshim_nvcc_flags} ${gencode} ${strict}
