@@ -4,7 +4,7 @@ import re
 import zlib
 from dataclasses import dataclass
 
-from tables import FOREVER, Row, parameters, erased_type, possible_range, table, version_range
+from tables import FOREVER, Row, erased_type, parameters, possible_range, table, version_range
 from tables.headers import GRAPH_TYPE, NOTICE, RELEASES, rows_of
 
 # The route column of functions.tsv, and what the manual calls each value.

@@ -39,7 +39,7 @@ Policy timed(Policy policy) {
 
 float Timings::milliseconds(Plan& plan) {
   const bool same = !engine_.empty() && plan.first_choice == engine_;
-  if (!same) slowest_ = std::max(slowest_, context_.microseconds(plan, offer_));
+  if (!same) slowest_ = std::max(slowest_, context_.microseconds(plan, offer_, slowest_));
   engine_ = plan.first_choice;
   return static_cast<float>(slowest_ / 1000);
 }

@@ -115,8 +115,10 @@ int DialectConv::advise(Context& context, const Wish& wish) const {
     if (meanings[number].has_run) continue;
     Wish& own = meanings[number].wish;
     own.workspace_limit = wish.workspace_limit;
-    // Timing the other kind too would double what Find costs.
-    const bool alike = names_deterministic(p.pass, number) == names_deterministic(p.pass, best);
+    // Timing the other kind too would double what Find costs. In exact math it is cheaper than
+    // asking for advice, since both kinds choose among the same few algorithms.
+    const bool alike = (!is_half(p.type()) && !p.tf32) ||
+                       names_deterministic(p.pass, number) == names_deterministic(p.pass, best);
     own.timed = own.timed || (wish.timed && alike);
   }
   return best;

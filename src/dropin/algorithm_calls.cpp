@@ -26,14 +26,19 @@ class Numbers {
   int best(const Wish& wish) const {
     const int usual = call_.advise(context_, wish);
     const PlanPtr advised = plan(usual);
-    if (call_.op.pass != DNNSHIM_PASS_DX) return usual;
-    // Of the data gradient's numbers only 0 allows results that vary, which can be faster.
-    const PlanPtr free = plan(0);
-    if (free->first_choice == advised->first_choice) return usual;
-    if (!wish.timed) return 0;
-    return context_.microseconds(*free, offer_) < 0.95 * context_.microseconds(*advised, offer_)
-               ? 0
-               : usual;
+    // A number that allows results to vary can be faster. The data gradient has only 0, and the
+    // filter gradient's 3 is not advised for timing once it has run untimed.
+    const int varying = call_.op.pass == DNNSHIM_PASS_DX ? 0 : 3;
+    if (call_.op.pass == DNNSHIM_PASS_FORWARD || usual == varying || (varying != 0 && !wish.timed))
+      return usual;
+    const PlanPtr free = plan(varying);
+    if (free->first_choice == advised->first_choice ||
+        (wish.workspace_limit != kDefaultWorkspace &&
+         workspace_of(*free, varying) > static_cast<size_t>(wish.workspace_limit)))
+      return usual;
+    if (!wish.timed) return varying;
+    const double time = context_.microseconds(*advised, offer_);
+    return context_.microseconds(*free, offer_, time) < 0.95 * time ? varying : usual;
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "engines/engine.h"
+#include "ops/rough_times.h"
 #include "ops/tuning.h"
 #include "runtime/cudnn_objects.h"
 #include "runtime/memory.h"
@@ -25,6 +26,7 @@ class Backend {
   const std::shared_ptr<Device>& shared_device() const { return device_; }
   CudnnHandle* cudnn() { return handle_ ? &*handle_ : nullptr; }
   Tuning& tuning() { return *tuning_; }
+  RoughTimes& rough_times() { return rough_times_; }
   // The device, its cuDNN, and what that is held back from.
   std::string place() const;
 
@@ -50,6 +52,7 @@ class Backend {
   std::unique_ptr<BlockCache> callers_;
   std::optional<CudnnHandle> handle_;
   std::unique_ptr<Tuning> tuning_;
+  RoughTimes rough_times_;
   std::vector<std::unique_ptr<Engine>> all_;
   std::vector<Engine*> allowed_;
   std::vector<Engine*> movers_;

@@ -184,14 +184,17 @@ void Context::synchronize() {
   backend_.lender(false).shrink();
 }
 
-double Context::microseconds(Plan& plan, const Offer* offer) {
+double Context::microseconds(Plan& plan, const Offer* offer, double rival) {
+  if (plan.microseconds > 0) return plan.microseconds;
+  Problem p = normalise(plan.problem());
+  p.policy.quick = true;
+  plan.microseconds = backend_.rough_times().find(p, plan.step());
   if (plan.microseconds > 0) return plan.microseconds;
   const Scope scope(*this);
   return plan.microseconds = on_testbed(plan.problem(), true, offer, [&](Testbed& testbed) {
            try {
-             Problem p = normalise(plan.problem());
-             p.policy.quick = true;
-             return testbed.in_capture ? 0 : Stopwatch(backend_, p, testbed).time(plan.step());
+             return testbed.in_capture ? 0
+                                       : Stopwatch(backend_, p, testbed).time(plan.step(), rival);
            } catch (const Error& error) {
              if (error.status() != Status::alloc_failed) throw;
              backend_.settings().note(cat("  the plan could not be timed: ", error.what()));

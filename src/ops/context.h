@@ -56,7 +56,8 @@ class Context {
   // Waits for the stream.
   void synchronize();
   // How long the plan takes, measured once. 0 during a capture, or without memory to time it on.
-  double microseconds(Plan& plan, const Offer* offer = nullptr);
+  // One that is far behind `rival` runs only once.
+  double microseconds(Plan& plan, const Offer* offer = nullptr, double rival = 0);
   // Lets go of a plan that may be the last owner of cuDNN objects.
   void release(PlanPtr& plan) noexcept;
 

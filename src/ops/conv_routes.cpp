@@ -31,12 +31,19 @@ bool graph_scales_slowly(const Problem& p) {
 
 bool is_exact(const Problem& p) { return !is_half(p.type()) && !p.tf32; }
 
+// In exact math, the graph API's heuristics alone take as long as cuDNN's Find. Only it can fuse.
+bool graph_is_too_dear(const Problem& p) {
+  return p.policy.quick && is_exact(p) && !p.has_epilogue();
+}
+
 // The classic calls run the graph API's kernels at more cost on the host, but for the transforms
 // that win in exact math.
 void leave_out_long_shots(const Backend& backend, const Problem& p, std::vector<Route>& routes) {
   for (auto route = routes.begin() + 1; route != routes.end(); ++route) {
     if (routes[0].engine == &backend.own() ||
         (route->engine->kind() == EngineKind::cudnn_classic && !is_exact(p)) ||
+        (route->engine->kind() == EngineKind::cudnn_graph && graph_is_too_dear(p)) ||
+        route->detour == Detour::both ||
         (route->detour == Detour::channels_last &&
          (!suits_channels_last(p) || is_thin_strided(p)))) {
       route->timed = false;
@@ -73,7 +80,7 @@ void order(const Backend& backend, const Problem& p, Merit own, std::vector<Rout
       (conv_of(p).size != Axes{1, 1, 1} || p.has_epilogue())) {
     promote(EngineKind::cudnn_graph, p[kX].dims[1] > 4 ? Detour::channels_last : Detour::both);
   }
-  if (graph_may_overflow(p) || graph_scales_slowly(p))
+  if (graph_may_overflow(p) || graph_scales_slowly(p) || graph_is_too_dear(p))
     promote(EngineKind::cudnn_classic, Detour::none);
   if (own == Merit::wins) promote(backend.own().kind(), Detour::none);
 }

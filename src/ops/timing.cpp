@@ -68,8 +68,10 @@ double Stopwatch::time(Step& step, double rival) {
     const double first =
         backend_.device().microseconds(testbed_.stream, [&] { on_host = host_microseconds(run); });
     if (rival > 0 && first - on_host > 1.15 * rival) return first - on_host;
-    constexpr double kLongMicroseconds = 200;
-    return measure(first - on_host > kLongMicroseconds ? 1 : 2);
+    // In a long one, what the launch overlaps no longer matters.
+    constexpr double kLongMicroseconds = 50;
+    if (first - on_host > kLongMicroseconds) return first - on_host;
+    return measure(first - on_host > kLongMicroseconds / 2 ? 1 : 2);
   }
   const double single = measure(1);
   if (rival > 0 && single > 2 * rival + 20) return single;
@@ -98,9 +100,13 @@ void Contest::enter(Entrant entrant) {
   }
   if (!stopwatch_) return;
   unless_refused(entrant.name, [&] {
-    const double time = stopwatch_->time(*entrant.step, results_.empty() ? 0 : results_[0].time);
+    const bool quick = problem_.policy.quick;
+    RoughTimes& known = backend_.rough_times();
+    double time = quick ? known.find(problem_, *entrant.step, entrant.name) : 0;
+    if (time == 0) time = stopwatch_->time(*entrant.step, results_.empty() ? 0 : results_[0].time);
+    if (quick) known.record(problem_, *entrant.step, entrant.name, time);
     // One rough sample does not overrule the order that the entrants came in.
-    const double margin = problem_.policy.quick ? 1.03 : 1;
+    const double margin = quick ? 1.03 : 1;
     const auto slower = std::find_if(results_.begin(), results_.end(), [&](const Result& other) {
       return other.time > margin * time;
     });
@@ -115,9 +121,7 @@ bool Contest::is_full() const {
   // cuDNN's Find takes from half a millisecond on the least problems, where the launch is all of
   // the time, down to 20 runs on the largest. The winner is nearly always among the first few.
   const double best = results_[0].time;
-  // After a far slower one come only general kernels, whose single run can take milliseconds.
-  if (results_.size() > 2 && results_.back().time > 8 * best) return true;
-  return results_.size() >= (best < 15 ? 1U : best < 30 || best > 400 ? 3U : 5U);
+  return results_.size() >= (best < 15 ? 1U : 3U);
 }
 
 void Contest::time_leaders_again() {

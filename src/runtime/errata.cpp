@@ -17,6 +17,9 @@ void lower(int64_t& limit, int64_t value) { limit = std::min(limit, value); }
 int64_t batch(const Problem& p) { return p.input().dims[0]; }
 int64_t largest(const Problem& p) { return std::max(p[kX].count(), p[kY].count()); }
 bool is_half_3d(const Problem& p) { return is_half(p.type()) && is_3d(p); }
+bool is_strided_and_dilated(const Problem& p) {
+  return conv_of(p).stride != Axes{1, 1, 1} && conv_of(p).dilation != Axes{1, 1, 1};
+}
 // A fused graph has engines of its own, under the same numbers.
 bool is_unfused_forward(const Problem& p) { return p.pass == Pass::fwd && !p.has_epilogue(); }
 
@@ -53,6 +56,18 @@ constexpr Erratum kErrata[] = {
      "a 2x2x2 data gradient with channels last fails with groups, so each runs alone",
      "on 8.0.5: deconv x=1x4x3x4x3 w=4x2x2x2x2 stride=2 groups=2 type=f16 layout=nhwc",
      {80}},
+
+    {Op::conv,
+     Api::both,
+     make_version(8),
+     kOpen,
+     [](const Problem& p) {
+       return p.pass == Pass::dx && (is_half(p.type()) || p.tf32) && is_strided_and_dilated(p);
+     },
+     [](Capabilities& caps) { caps.dilation = false; },
+     "a strided data gradient on tensor cores can hang if it is dilated, so it runs by phases",
+     "on 9.14: conv x=16x69x28x28 w=512x69x3x3 stride=4 pad=2 dilation=2 type=f16 pass=dx tune=1",
+     {90}},
 
     {Op::conv, Api::both, make_version(9, 8), make_version(9, 15),
      [](const Problem& p) { return is_half_3d(p) && largest(p) > 1 << 27; },

@@ -48,6 +48,8 @@ std::vector<Case> cases() {
        {{70001}, {80004}}, {{60021}, {80005}}, "conv x=2x4x9x9x9 w=8x4x3x3x3 type=f16"},
       {classic, doubling + " layout=nhwc", [](const Capabilities& caps) { return !caps.groups; },
        {{80005, 80}, {80907}}, {{80005, 75}, {90000}}, doubling},
+      {graph, small + " stride=4 dilation=2 type=f16 pass=dx", [](const Capabilities& caps) { return !caps.dilation; },
+       {{80907}, {91400}}, {{91400, 80}}, small + " dilation=2 type=f16 pass=dx"},
       {graph, "conv x=1x16x256x256x256 w=16x16x3x3x3 type=f16", limits(&Capabilities::max_elements, 1 << 27),
        {{90800}, {91400}}, {{90701}, {91500}}, cube + " type=f16"},
       {graph, small + " pad=0:1 pass=dw", [](const Capabilities& caps) { return !caps.unequal_padding; },

@@ -132,6 +132,21 @@ TEST_P(Selection, FindChecksOnlyUnderVerify) {
   }
 }
 
+TEST(QuickSearch, InExactMathBuildsNoGraphAndTimesEachAlgorithmOnce) {
+  const test::Standin cudnn("9.2");
+  const auto context = Context::open(Settings(), std::make_shared<HostDevice>(),
+                                     &open_cudnn(test::standin_path("9.2")));
+  const std::string line = cat(kLayer, " pass=dw tune=1 quick=1");
+  const long graphs = cudnn.calls("cudnnBackendFinalize");
+  const long before = cudnn.calls("cudnnConvolutionBackwardFilter");
+  context->prepare(parse_problem(line));
+  const long runs = cudnn.calls("cudnnConvolutionBackwardFilter");
+  EXPECT_GT(runs, before);
+  EXPECT_GT(context->microseconds(*context->prepare(parse_problem(line + " deterministic=1"))), 0);
+  EXPECT_EQ(cudnn.calls("cudnnConvolutionBackwardFilter"), runs);
+  EXPECT_EQ(cudnn.calls("cudnnBackendFinalize"), graphs);
+}
+
 TEST_P(Selection, TheStrideOfAFlatAxisHidesNoErratum) {
   EXPECT_FALSE(
       contains(engine_of("conv x=4x2x1x6x5 w=4x2x1x3x1 stride=2x1x1 pass=dw"), "engine 17"));

@@ -18,6 +18,15 @@ bool is_allowed(const Algorithm& algorithm, const Problem& p, const Avoided& avo
   return true;
 }
 
+// Transforms take many launches for each group, and FFT needs a wide window or a large batch to pay
+// for its own. Timing them is most of what a quick search would cost.
+bool is_long_shot(const Algorithm& algorithm, const Problem& p) {
+  if (algorithm.transform == Transform::none) return false;
+  const int64_t width = std::max(conv_of(p).size[1], conv_of(p).size[2]);
+  const bool fft_pays = width >= 5 || (width > 1 && p[kX].dims[0] >= 16);
+  return conv_of(p).groups > 4 || (algorithm.transform == Transform::fft && !fft_pays);
+}
+
 class ConvolutionStep : public Step {
  public:
   ConvolutionStep(std::shared_ptr<ClassicConvolution> calls, const Algorithm& algorithm,
@@ -60,6 +69,7 @@ std::vector<Candidate> convolution(CudnnHandle& handle, const Problem& p) {
     candidates.emplace_back(algorithm->name, [=] {
       return std::make_shared<ConvolutionStep>(calls, *algorithm, function);
     });
+    candidates.back().last_resort = p.policy.quick && is_long_shot(*algorithm, p);
   }
   return candidates;
 }

@@ -30,8 +30,10 @@ inline bool has_plain_kernel(const Problem& p) {
 // Returns visit(kernel), which takes a MapKernel and a ReductionKernel. Refuses if there is none.
 template <class Visit>
 auto with_plain_kernel(const Problem& p, const Visit& visit) {
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define DNNSHIM_TRY(Form, Kernel, op_name, pass_name) \
   if (p.op == Op::op_name && p.pass == Pass::pass_name) return visit(Form<Kernel>{#Kernel});
+// NOLINTEND(bugprone-macro-parentheses)
 #define DNNSHIM_MAP(...) DNNSHIM_TRY(MapKernel, __VA_ARGS__)
 #define DNNSHIM_REDUCTION(...) DNNSHIM_TRY(ReductionKernel, __VA_ARGS__)
   DNNSHIM_MAP_KERNELS(DNNSHIM_MAP)
