@@ -84,12 +84,11 @@ struct FilterGradient {
       const int units = oh < a.h.output ? a.w.output - job.strip * Shape::kUnits : 0;
       DNNSHIM_UNROLL
       for (int u = 0; u < Shape::kUnits; ++u) {
-        if (u >= units) continue;
         DNNSHIM_UNROLL
         for (int i = 0; i < Data::kLanes * kTaps; ++i) {
           const int tap = i % kTaps;
-          sums[i] += rows[tap / kWindow][u * kStride + tap % kWindow][i / kTaps] *
-                     gradients[0][u][i / kTaps];
+          add_product_if(u < units, rows[tap / kWindow][u * kStride + tap % kWindow][i / kTaps],
+                         gradients[0][u][i / kTaps], sums[i]);
         }
       }
     });

@@ -84,6 +84,17 @@ DNNSHIM_SHARED float strict_max(float a, float b) {
 #endif
 }
 
+// Predicated, since the compiler would branch round a run of these, and schedule nothing across.
+DNNSHIM_SHARED void add_product_if(bool wanted, float a, float b, float& sum) {
+#ifdef __CUDA_ARCH__
+  asm("{ .reg .pred p; setp.ne.b32 p, %3, 0; @p fma.rn.f32 %0, %1, %2, %0; }"
+      : "+f"(sum)
+      : "f"(a), "f"(b), "r"(int{wanted}));
+#else
+  if (wanted) sum += a * b;
+#endif
+}
+
 DNNSHIM_SHARED float widen(f32 value) { return value; }
 DNNSHIM_SHARED float widen(f16 value) { return from_f16(value.bits); }
 DNNSHIM_SHARED float widen(bf16 value) { return from_bf16(value.bits); }
