@@ -70,6 +70,7 @@ class Worker {
         layer_(shape.n, shape.c, shape.size, 2),
         x_(memory, shape.dims()),
         w_(memory, {shape.c, shape.c, 3, 3}) {
+    for (std::optional<OwnStream>& stream : streams_) stream.emplace();
     for (Array<float>* input : {&x_, &w_}) {
       std::vector<float> values(input->size());
       for (float& value : values) value = static_cast<float>(seed % 8 + below(64)) / 32;
@@ -224,8 +225,7 @@ class Worker {
   Handles& shared_;
   dnnshimStream_t gate_ = nullptr;
   std::optional<Handles> own_{std::in_place};
-  std::optional<OwnStream> streams_[2] = {std::optional<OwnStream>(std::in_place),
-                                          std::optional<OwnStream>(std::in_place)};
+  std::optional<OwnStream> streams_[2];
   DropInLayer layer_;
   Array<float> x_, w_;
   std::vector<float> wanted_[kCalls];
