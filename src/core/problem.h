@@ -73,6 +73,8 @@ struct Problem : Scalars {
   bool has_epilogue() const { return relu || has_fused_bias(); }
   // A float bias with half data.
   bool has_wide_bias() const { return has(kBias) && tensors[kBias].type != type(); }
+  // Neither a half type nor TF32, so tensor cores may not round it.
+  bool has_exact_math() const { return !is_half(type()) && !tf32; }
   // The limit in bytes, with the default worked out.
   int64_t workspace_limit() const;
 };

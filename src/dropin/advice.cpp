@@ -117,7 +117,7 @@ int DialectConv::advise(Context& context, const Wish& wish) const {
     own.workspace_limit = wish.workspace_limit;
     // Timing the other kind too would double what Find costs. In exact math it is cheaper than
     // asking for advice, since both kinds choose among the same few algorithms.
-    const bool alike = (!is_half(p.type()) && !p.tf32) ||
+    const bool alike = p.has_exact_math() ||
                        names_deterministic(p.pass, number) == names_deterministic(p.pass, best);
     own.timed = own.timed || (wish.timed && alike);
   }

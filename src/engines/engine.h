@@ -99,27 +99,23 @@ class Engine {
 
 // A step made of a function, for engines whose state fits in a closure.
 template <class Run>
-StepPtr make_step(std::string name, int64_t workspace, Run run, bool transforms = false) {
+StepPtr make_step(std::string name, int64_t workspace, Run run) {
   class Closure : public Step {
    public:
-    Closure(std::string text, int64_t bytes, Run function, bool tiles)
-        : name_(std::move(text)), bytes_(bytes), run_(std::move(function)), transforms_(tiles) {}
+    Closure(std::string text, int64_t bytes, Run function)
+        : name_(std::move(text)), bytes_(bytes), run_(std::move(function)) {}
     void run(const Pointers& data, const Scalars& scalars, char* space, Stream stream) override {
       run_(data, scalars, space, stream);
     }
     int64_t workspace() const override { return bytes_; }
-    void describe(Summary& summary) const override {
-      Summary::add(summary.engines, name_);
-      summary.transforms |= transforms_;
-    }
+    void describe(Summary& summary) const override { Summary::add(summary.engines, name_); }
 
    private:
     std::string name_;
     int64_t bytes_;
     Run run_;
-    bool transforms_;
   };
-  return std::make_shared<Closure>(std::move(name), workspace, std::move(run), transforms);
+  return std::make_shared<Closure>(std::move(name), workspace, std::move(run));
 }
 
 }  // namespace dnnshim::impl

@@ -29,11 +29,9 @@ bool graph_scales_slowly(const Problem& p) {
   return has_any(p.scaling) && p[p.result_slot()].bytes() >= kLarge / 2;
 }
 
-bool is_exact(const Problem& p) { return !is_half(p.type()) && !p.tf32; }
-
 // In exact math, the graph API's heuristics alone take as long as cuDNN's Find. Only it can fuse.
 bool graph_is_too_dear(const Problem& p) {
-  return p.policy.quick && is_exact(p) && !p.has_epilogue();
+  return p.policy.quick && p.has_exact_math() && !p.has_epilogue();
 }
 
 // The classic calls run the graph API's kernels at more cost on the host, but for the transforms
@@ -41,7 +39,7 @@ bool graph_is_too_dear(const Problem& p) {
 void leave_out_long_shots(const Backend& backend, const Problem& p, std::vector<Route>& routes) {
   for (auto route = routes.begin() + 1; route != routes.end(); ++route) {
     if (routes[0].engine == &backend.own() ||
-        (route->engine->kind() == EngineKind::cudnn_classic && !is_exact(p)) ||
+        (route->engine->kind() == EngineKind::cudnn_classic && !p.has_exact_math()) ||
         (route->engine->kind() == EngineKind::cudnn_graph && graph_is_too_dear(p)) ||
         route->detour == Detour::both ||
         (route->detour == Detour::channels_last &&
@@ -54,7 +52,7 @@ void leave_out_long_shots(const Backend& backend, const Problem& p, std::vector<
 bool is_graph(const Route& route) { return route.engine->kind() == EngineKind::cudnn_graph; }
 
 void add_detours(const Problem& p, std::vector<Route>& routes) {
-  if (!is_graph(routes[0]) || is_exact(p)) return;
+  if (!is_graph(routes[0]) || p.has_exact_math()) return;
   const auto add = [&](Detour detour) {
     routes.push_back({routes[0].engine, detour, true, Caution::unfused});
   };

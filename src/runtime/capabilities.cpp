@@ -35,7 +35,7 @@ void convolution(const CudnnLevel& level, const Problem& p, Capabilities& caps) 
 void classic_convolution(const CudnnLevel& level, const Problem& p, Capabilities& caps) {
   convolution(level, p, caps);
   // Callers have always handed these calls slices of channels, at any element.
-  if (!is_half(p.type()) && !p.tf32 && has_packed_samples(p[kX], Format::channels_first) &&
+  if (p.has_exact_math() && has_packed_samples(p[kX], Format::channels_first) &&
       has_packed_samples(p[kY], Format::channels_first)) {
     caps.alignment = 1;
   }

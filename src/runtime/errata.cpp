@@ -62,7 +62,7 @@ constexpr Erratum kErrata[] = {
      make_version(8),
      kOpen,
      [](const Problem& p) {
-       return p.pass == Pass::dx && (is_half(p.type()) || p.tf32) && is_strided_and_dilated(p);
+       return p.pass == Pass::dx && !p.has_exact_math() && is_strided_and_dilated(p);
      },
      [](Capabilities& caps) { caps.dilation = false; },
      "a strided data gradient on tensor cores can hang if it is dilated, so it runs by phases",

@@ -58,16 +58,14 @@ std::vector<StepPtr> DirectCalls::all() {
   return steps;
 }
 
-void DirectCalls::add(int64_t workspace, Run run, bool transforms) {
-  steps_->push_back(make_step(
-      "direct", workspace,
-      [self = shared_from_this(), run = std::move(run)](const Pointers& t, const Scalars&,
-                                                        char* space, Stream stream) {
-        void* const native = self->handle.on(stream);
-        if (self->stated_ == self->p.op) return run(native, t, space);
-        run(native, in_normal_slots(self->stated_, t), space);
-      },
-      transforms));
+void DirectCalls::add(int64_t workspace, Run run) {
+  steps_->push_back(make_step("direct", workspace,
+                              [self = shared_from_this(), run = std::move(run)](
+                                  const Pointers& t, const Scalars&, char* space, Stream stream) {
+                                void* const native = self->handle.on(stream);
+                                if (self->stated_ == self->p.op) return run(native, t, space);
+                                run(native, in_normal_slots(self->stated_, t), space);
+                              }));
 }
 
 void* DirectCalls::describe(int slot) {

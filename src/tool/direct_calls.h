@@ -17,8 +17,7 @@ class DirectCalls : public std::enable_shared_from_this<DirectCalls> {
   // Those that cuDNN refuses drop out when they first run.
   std::vector<impl::StepPtr> all();
 
-  // `transforms` as in Summary.
-  void add(int64_t workspace, Run run, bool transforms = false);
+  void add(int64_t workspace, Run run);
   void* keep(impl::Native descriptor) {
     return descriptors_.emplace_back(std::move(descriptor)).get();
   }

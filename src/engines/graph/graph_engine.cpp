@@ -117,7 +117,7 @@ class GraphEngine : public Engine {
   bool builds_in_scaling() const override { return true; }
   // In exact math, the classic calls bring the graph API's other kernels to a quick contest.
   bool times_candidates(const Problem& p) const override {
-    return p.policy.tune && !(p.policy.quick && !is_half(p.type()) && !p.tf32);
+    return p.policy.tune && !(p.policy.quick && p.has_exact_math());
   }
   bool is_trusted() const override { return notes_are_complete(handle_.level); }
   Capabilities capabilities(const Problem& p) const override {

@@ -24,7 +24,7 @@ double tolerance(const Problem& p, int slot, double terms, double value) {
   if (p.tf32 && p.type() == Type::f32) relative = 16 * roundoff(Type::f16);
   if (p.policy.half_sums && is_half(p.type())) relative *= 4;
   // Tensor cores truncate as they add, so their error grows faster than a random walk's.
-  const double growth = 2 * std::sqrt(terms) + (is_half(p.type()) || p.tf32 ? terms / 4 : 0);
+  const double growth = 2 * std::sqrt(terms) + (p.has_exact_math() ? 0 : terms / 4);
   relative += growth * roundoff(wide_type(p.type()));
   // The terms are at most 1 and of either sign.
   return relative * (std::abs(value) + std::sqrt(terms));

@@ -114,6 +114,8 @@ class ConvHarness final : public Harness {
     layer.add("pass", layer.pick({"fwd", "fwd", "fwd bias=1 act=relu", "dx", "dx", "dw", "dw"}));
   }
 
+  // Whatever cuDNN calls an algorithm, it may transform tiles.
+  bool direct_may_transform() const override { return true; }
   bool direct_is_3d(const Problem& p) const override { return is_3d(p); }
   void add_direct(DirectCalls& d) const override {
     const Problem& p = d.p;
@@ -129,24 +131,17 @@ class ConvHarness final : public Harness {
       }
       if (bytes > p.workspace_limit() || (p.policy.deterministic && !algorithm->deterministic))
         continue;
-      // Whatever cuDNN calls an algorithm, it may transform tiles.
-      d.add(
-          bytes,
-          [&d, calls, algorithm, bytes](void* native, const Pointers& t, char* space) {
-            calls->run(*algorithm, t, d.p.scaling, space, bytes, d.context.stream());
-            d.epilogue(native, t);
-          },
-          true);
+      d.add(bytes, [&d, calls, algorithm, bytes](void* native, const Pointers& t, char* space) {
+        calls->run(*algorithm, t, d.p.scaling, space, bytes, d.context.stream());
+        d.epilogue(native, t);
+      });
       if (!p.has(kBias) || !p.relu || p.pass != Pass::fwd) continue;
-      d.add(
-          bytes,
-          [&d, calls, algorithm, bytes](void* native, const Pointers& t, char* space) {
-            d.cudnn.call(d.cudnn.ConvolutionBiasActivationForward, native, d.factors.alpha.get(),
-                         calls->x(), t[kX], calls->w(), t[kW], calls->convolution(),
-                         algorithm->number, space, static_cast<size_t>(bytes), d.factors.beta.get(),
-                         calls->y(), t[kY], d.bias, t[kBias], d.relu, calls->y(), t[kY]);
-          },
-          true);
+      d.add(bytes, [&d, calls, algorithm, bytes](void* native, const Pointers& t, char* space) {
+        d.cudnn.call(d.cudnn.ConvolutionBiasActivationForward, native, d.factors.alpha.get(),
+                     calls->x(), t[kX], calls->w(), t[kW], calls->convolution(), algorithm->number,
+                     space, static_cast<size_t>(bytes), d.factors.beta.get(), calls->y(), t[kY],
+                     d.bias, t[kBias], d.relu, calls->y(), t[kY]);
+      });
     }
   }
 
