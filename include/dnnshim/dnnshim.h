@@ -2,8 +2,10 @@
 #ifndef DNNSHIM_DNNSHIM_H
 #define DNNSHIM_DNNSHIM_H
 
+#include "dnnshim/ctc.h"
 #include "dnnshim/handle.h"
 #include "dnnshim/ops.h"
+#include "dnnshim/rnn.h"
 #include "dnnshim/wrappers.h"
 
 #endif

@@ -5,6 +5,7 @@
 #include "dnnshim/dnnshim.h"
 #include "dnnshim/handle.hpp"
 #include "dnnshim/ops.hpp"
+#include "dnnshim/rnn.hpp"
 #include "dnnshim/tensor.hpp"
 #include "dnnshim/wrappers.hpp"
 

@@ -65,6 +65,7 @@ def erased_type(declared: str) -> str:
         by_kind = {"handle": "void*", "callback": "void*", "alias": "int"}
         kinds[row["struct"]] = by_kind.get(row["kind"], "void")
     kinds |= {row["enum"]: "int" for row in table("enums.tsv")}
+    kinds["cudnnAlgorithm_t"] = "int"  # a union of enums
     words = re.findall(r"\w+|\*", declared)
     return " ".join(kinds.get(word, word) for word in words).replace(" *", "*")
 

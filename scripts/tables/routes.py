@@ -10,16 +10,19 @@ from tables.headers import GRAPH_TYPE, NOTICE, RELEASES, rows_of
 # The route column of functions.tsv, and what the manual calls each value.
 KINDS = {
     "ours": "ours",
+    "wrapped": "ours",
     "translated": "passed on",
     "passed": "passed on",
     "fills": "passed on",
     "unsupported": "unsupported",
 }
-BY_HAND = ("ours", "translated")
+BY_HAND = ("ours", "wrapped", "translated")  # the first two alike have an ours_ function
 BY_HAND_ADOPTERS = ("Create", "Destroy")
 OWN_OBJECT = re.compile(
-    "cudnn(Handle|(?:Tensor|Filter|Convolution|Pooling|Activation)Descriptor)_t"
+    "cudnn(Handle|(?:Tensor|Filter|Convolution|Pooling|Activation|Dropout)Descriptor)_t"
 )
+# These objects are never the installed library's, and under the face never ours.
+SEQUENCE_OBJECT = re.compile("cudnn(RNN|CTCLoss)Descriptor_t")
 
 FUNCTIONS = table("functions.tsv")
 
@@ -27,7 +30,7 @@ FUNCTIONS = table("functions.tsv")
 def base_name(row: Row) -> str:
     """Without the prefix, or the suffix that marks an older form of one of our functions."""
     name = row["name"].removeprefix("cudnn")
-    return re.sub("_v[2-5]$", "", name) if row["route"] in BY_HAND else name
+    return re.sub("_v[2-6]$", "", name) if row["route"] in BY_HAND else name
 
 
 def erased_signature(row: Row) -> list[str]:
@@ -82,6 +85,8 @@ class Route:
         """Whether there is a generated call to the installed library."""
         if not self.by_hand:
             return True
+        if SEQUENCE_OBJECT.search(self.row["parameters"]):
+            return False
         name = base_name(self.row)
         takes_data = re.match("Get(Tensor|FilterSize)|Backend", name) or (
             "Tensor" in self.row["parameters"] and "cudnnHandle_t" in self.row["parameters"]
@@ -93,6 +98,7 @@ class Route:
         """What takes the call from a binary for 9 that runs on a real 9; empty if that does."""
         name = base_name(self.row)
         computes = self.row["route"] == "ours" and "cudnnHandle_t" in self.row["parameters"]
+        computes = computes and not SEQUENCE_OBJECT.search(self.row["parameters"])
         wanted = name in BY_HAND_ADOPTERS or (computes and "Tensor" in self.row["parameters"])
         return f"adopted_{name}" if wanted and max(RELEASES) in majors_of(self.row) else ""
 
@@ -159,9 +165,46 @@ def passed_argument(row: Row, declared: str, name: str) -> str:
         return name
     kind = own[1].removesuffix("Descriptor").lower()
     if "*" in declared:
-        return f"call.{kind}s({name}, seqLength)"
+        return f"call.{kind}_place({name})"
     fills = row["route"] == "fills" and kind in ("tensor", "filter")
     return f"call.{'filled_' if fills else ''}{kind}({name})"
+
+
+def wrapped_argument(declared: str, name: str) -> str:
+    own = OWN_OBJECT.search(declared)
+    if own and own[1] != "DropoutDescriptor":
+        kind = own[1].removesuffix("Descriptor").lower()
+        if "*" in declared:
+            return f"call.{kind}s({name}, seqLength)"
+        fills = re.fullmatch("(m|b|linLayer.*)Desc", name)
+        return f"call.{'filled_' if fills else ''}{kind}({name})"
+    if re.fullmatch(r"int(32_t)? \*", declared):
+        return f"call.size({name})"
+    if "cudnn" not in declared:
+        return name
+    cast = "reinterpret_cast" if "*" in declared else "static_cast"
+    return f"{cast}<{declared.replace('cudnn', 'dnnshim')}>({name})"
+
+
+def wrapped_cpp() -> str:
+    text = ""
+    for route in map(Route, FUNCTIONS):
+        function, row = route.target
+        if route.row["route"] != "wrapped" or row is not route.row:
+            continue
+        arguments = ", ".join(wrapped_argument(*p) for p in parameters(row))
+        call = "call" if "call." in arguments else "/*call*/"
+        text += f"""{prototype(function, row)} {{
+  return wrapped(__func__, [&](Wrapping& {call}) {{ return dnnshim{base_name(row)}({arguments}); }});
+}}
+"""
+    return f"""{NOTICE}
+/* clang-format off */
+#include "dropin/wrapping.h"
+
+using namespace dnnshim::dropin;
+
+{text}"""
 
 
 def passed_cpp() -> str:
@@ -210,10 +253,12 @@ using namespace dnnshim::dropin;
 {text}"""
 
 
-def erased(declared: str, name: str) -> str:
+def erased(declared: str, name: str, wanted: str) -> str:
     if declared == "cudnnCallback_t":
         return f"(void*)(uintptr_t){name}"  # C has no direct way from code to data pointers
-    cast = erased_type(declared)
+    if declared == "cudnnAlgorithm_t":
+        return f"(int){name}.algo.RNNAlgo"
+    cast = erased_type(wanted)
     return name if cast == declared.replace(" *", "*") else f"({cast}){name}"
 
 
@@ -221,10 +266,10 @@ def forwarded(row: Row, target: Row) -> str:
     """The row's arguments in the target's order, with 0 for those that came later."""
     own = [p for p in parameters(row) if p[0] != "cudnnAddMode_t"]
     arguments = []
-    for declared, _ in parameters(target):
-        if own and (own[0][0] == declared or row is target):
-            declared, name = own.pop(0)
-            arguments.append(erased(declared, name))
+    in_step = len(own) == len(parameters(target))
+    for wanted, _ in parameters(target):
+        if own and (own[0][0] == wanted or in_step):
+            arguments.append(erased(*own.pop(0), wanted))
         else:
             arguments.append("0")
     if own:

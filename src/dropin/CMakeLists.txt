@@ -1,8 +1,8 @@
 # For each cuDNN major, a folder shaped like NVIDIA's archive: dnnshim/cudnn-N/{include,lib64}.
 # Its library only leads to the core. Each folder has a hard link to that, and so works wherever it
 # is copied. The core's name begins like cuDNN's parts, since people copy libcudnn*.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(dnnshim_dropin_core SHARED ${sources} generated/adopted.cpp generated/passed.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp generated/*.cpp)
+add_library(dnnshim_dropin_core SHARED ${sources})
 dnnshim_own_target(dnnshim_dropin_core)
 target_link_libraries(dnnshim_dropin_core PRIVATE dnnshim_objects)
 set(script "${CMAKE_CURRENT_SOURCE_DIR}/core.map")

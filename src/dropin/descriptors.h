@@ -1,5 +1,6 @@
 // The descriptors that our ops need are our own values. Each gets a native twin only when it goes
-// into a call that is passed on. All other descriptors are the installed cuDNN's own.
+// into a call that is passed on. Those of RNNs, dropout and CTC are the wrappers'. All others are
+// the installed cuDNN's own.
 #pragma once
 
 #include <mutex>

@@ -64,6 +64,19 @@ static inline void* find_real(void** found, const char* name) {
   VISIBLE returns OWN_NAME(CUDNN_MAJOR, name)                               \
   parameters __attribute__((alias(#name)));
 
+#if CUDNN_MAJOR == 7
+/* `dnnshim build --cudnn 7.0` sends a program to these, for descriptors with that release's ways.
+ */
+#define EARLY(name, type)                                        \
+  VISIBLE cudnnStatus_t dnnshim7_early_cudnn##name(type* made) { \
+    const struct CoreTable* const core = enter_core(7005);       \
+    if (core == NULL) return CUDNN_STATUS_NOT_INITIALIZED;       \
+    return (cudnnStatus_t)core->to_ours_##name((void**)made);    \
+  }
+EARLY(CreateRNNDescriptor, cudnnRNNDescriptor_t)
+EARLY(CreateCTCLossDescriptor, cudnnCTCLossDescriptor_t)
+#endif
+
 /* The mark by which our loader knows that this is not the real library. */
 VISIBLE size_t dnnshimDropInDialect(void) { return CUDNN_VERSION; }
 #endif

@@ -1,5 +1,8 @@
 #include "dropin/passing.h"
 
+#include <map>
+
+#include "api/rnn_descriptors.h"
 #include "dropin/installed.h"
 #include "dropin/timing_results.h"
 
@@ -16,6 +19,17 @@ template <class Signature>
 Symbol<Signature> getter(const char* name) {
   return {name,
           reinterpret_cast<Signature*>(installed_function(name, make_version(5), kNoCeiling))};
+}
+
+// Those that an attention descriptor holds, and may be asked for again.
+struct HeldDropouts {
+  std::mutex mutex;
+  std::map<void*, void*> ours;
+};
+
+HeldDropouts& held_dropouts() {
+  static auto* const all = new HeldDropouts();
+  return *all;
 }
 
 }  // namespace
@@ -41,11 +55,19 @@ void* Passing::handle(void* own) {
   return native_->on(handle.stream);
 }
 
-const void** Passing::tensors(const void* const* own, int count) {
-  if (own == nullptr || count < 1) return nullptr;
-  std::vector<const void*>& natives = arrays_.emplace_back(count);
-  for (int i = 0; i < count; ++i) natives[i] = tensor(const_cast<void*>(own[i]));
-  return natives.data();
+void* Passing::dropout(void* own) const {
+  if (own == nullptr) return nullptr;
+  void* const native = as<dnnshimDropoutStruct>(own).shared->native_for(installed());
+  if (starts_with(name_, "cudnnSet")) {
+    const std::lock_guard<std::mutex> lock(held_dropouts().mutex);
+    held_dropouts().ours[native] = own;
+  }
+  return native;
+}
+
+void** Passing::dropout_place(void** place) {
+  if (place != nullptr) dropout_places_.push_back(place);
+  return place;
 }
 
 void* Passing::filled_tensor(void* own) {
@@ -71,6 +93,10 @@ void Passing::read_back() {
     std::copy_n(dims, tensor.rank, tensor.dims);
     std::copy_n(strides, tensor.rank, tensor.strides);
   };
+  for (void** place : dropout_places_) {
+    const std::lock_guard<std::mutex> lock(held_dropouts().mutex);
+    *place = held_dropouts().ours[*place];
+  }
   for (Tensor* own : filled_tensors_) {
     const auto get = getter<int(void*, int, int*, int*, int*, int*)>("cudnnGetTensorNdDescriptor");
     if (get.address(own->native(), DNNSHIM_DIM_MAX, &type, &rank, dims, strides) == 0)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <atomic>
-#include <list>
 #include <optional>
 
 #include "dropin/descriptors.h"
@@ -35,7 +34,9 @@ class Passing {
   static void* convolution(void* own) { return native<Convolution>(own); }
   static void* pooling(void* own) { return native<Pooling>(own); }
   static void* activation(void* own) { return native<Activation>(own); }
-  const void** tensors(const void* const* own, int count);
+  void* dropout(void* own) const;
+  // For a dropout descriptor that the call gives back.
+  void** dropout_place(void** place);
   // For a descriptor that the call sets.
   void* filled_tensor(void* own);
   void* filled_filter(void* own);
@@ -53,7 +54,7 @@ class Passing {
   std::optional<DeviceScope> scope_;
   std::optional<CudnnHandle> native_;
   std::optional<bool> in_capture_;
-  std::list<std::vector<const void*>> arrays_;
+  std::vector<void**> dropout_places_;
   std::vector<Tensor*> filled_tensors_;
   std::vector<Filter*> filled_filters_;
 };

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/text.h"
+#include "engines/sequence_engine.h"
 #include "runtime/capabilities.h"
 #include "runtime/device.h"
 #include "runtime/settings.h"
@@ -91,6 +92,8 @@ class Engine {
   virtual bool is_trusted() const { return true; }
   // Does now whatever would make a later call wait for the device.
   virtual void load_ahead() {}
+  // Null if it has no recurrent networks of its own. The engine must outlive the result.
+  virtual std::unique_ptr<SequenceEngine> make_sequences() { return nullptr; }
 };
 
 [[noreturn]] inline void refuse_op(const Problem& p) {

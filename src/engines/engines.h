@@ -12,4 +12,6 @@ std::unique_ptr<Engine> make_classic_engine(CudnnHandle& handle);
 std::unique_ptr<Engine> make_cuda_engine(CudaDevice& device);
 std::unique_ptr<Engine> make_cpu_engine();
 
+std::unique_ptr<SequenceEngine> make_cudnn_sequences(CudnnHandle& handle, Device& device);
+
 }  // namespace dnnshim::impl

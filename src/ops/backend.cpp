@@ -45,6 +45,14 @@ void Backend::set_allocator(const Allocator& allocator) {
   callers_ = std::move(next);
 }
 
+SequenceEngine& Backend::sequences() {
+  if (sequences_ == nullptr)
+    sequences_ = handle_ ? make_cudnn_sequences(*handle_, *device_) : own_->make_sequences();
+  if (sequences_ == nullptr)
+    refuse("recurrent networks and CTC need cuDNN on a GPU, and this handle was made without it");
+  return *sequences_;
+}
+
 std::string Backend::place() const {
   std::string place = device_->name();
   if (!handle_) return place;

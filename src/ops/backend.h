@@ -36,6 +36,8 @@ class Backend {
   Engine& own() const { return *own_; }
   // Lowering moves data with these, whatever the settings allow.
   const std::vector<Engine*>& movers() const { return movers_; }
+  // cuDNN's if there is one, or else the CPU's. Refuses on a GPU without cuDNN.
+  SequenceEngine& sequences();
 
   // The caller's allocator, if there is one, is never used in a capture.
   Lender& lender(bool in_capture) const {
@@ -57,6 +59,7 @@ class Backend {
   std::vector<Engine*> allowed_;
   std::vector<Engine*> movers_;
   Engine* own_ = nullptr;
+  std::unique_ptr<SequenceEngine> sequences_;
 };
 
 }  // namespace dnnshim::impl

@@ -12,25 +12,6 @@
 
 namespace dnnshim::impl {
 
-// The length of one call: the device is current, and a native handle may be on loan.
-class Context::Scope {
- public:
-  explicit Scope(Context& context) : device_(context.device()), cudnn_(context.backend_.cudnn()) {}
-  ~Scope() {
-    if (cudnn_ != nullptr) cudnn_->rest(in_capture);
-  }
-  Scope(const Scope&) = delete;
-  Scope& operator=(const Scope&) = delete;
-
-  // Set by a call that queues work.
-  Stream stream = nullptr;
-  std::optional<bool> in_capture;
-
- private:
-  DeviceScope device_;
-  CudnnHandle* cudnn_;
-};
-
 // Once the CUDA context is gone, or cuDNN has begun its own teardown at exit, a call to free
 // something crashes (https://github.com/pytorch/pytorch/pull/169153). The objects are then left.
 bool Context::can_clean_up() {
@@ -315,8 +296,7 @@ void Context::execute(PlanPtr plan, const Request& request, Workspace workspace,
   Pointers data = request.data;
   plan->footprints.check_present(data);
   const SlotSet overwritten = plan->footprints.check_overlap(data, request.aliasable);
-  scope.stream = stream();
-  scope.in_capture = device().capturing(scope.stream);
+  scope.begin_work(*this);
   // Memory that a graph allocates does not exist until the graph runs.
   if (!*scope.in_capture) plan->footprints.check_reachable(data, device());
 

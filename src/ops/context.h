@@ -18,6 +18,8 @@ class Context {
     return {new Context(std::forward<Arguments>(arguments)...), close};
   }
 
+  class Scope;
+
   Backend& backend() { return backend_; }
   Device& device() const { return backend_.device(); }
 
@@ -72,8 +74,6 @@ class Context {
   static void close(Context* context) noexcept;
   bool can_clean_up();
 
-  class Scope;
-
   template <class Work>
   auto on_testbed(const Problem& problem, bool may_wait, const Offer* offer, const Work& work);
   PlanPtr find_or_plan(const Problem& problem, bool may_wait, const Offer* offer = nullptr);
@@ -89,6 +89,29 @@ class Context {
   PlanCache cache_;
   std::vector<PlanPtr> kept_;  // those that cannot be destroyed, or whose graph may still use them
   Context* next_abandoned_ = nullptr;
+};
+
+// The length of one call: the device is current, and a native handle may be on loan.
+class Context::Scope {
+ public:
+  explicit Scope(Context& context) : device_(context.device()), cudnn_(context.backend_.cudnn()) {}
+  ~Scope() {
+    if (cudnn_ != nullptr) cudnn_->rest(in_capture);
+  }
+  Scope(const Scope&) = delete;
+  Scope& operator=(const Scope&) = delete;
+
+  // For a call that queues work. It sets these two.
+  void begin_work(Context& context) {
+    stream = context.stream();
+    in_capture = context.device().capturing(stream);
+  }
+  Stream stream = nullptr;
+  std::optional<bool> in_capture;
+
+ private:
+  DeviceScope device_;
+  CudnnHandle* cudnn_;
 };
 
 }  // namespace dnnshim::impl

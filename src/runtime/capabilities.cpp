@@ -72,6 +72,14 @@ constexpr struct {
 
 }  // namespace
 
+void require_release(const CudnnLevel& level, int release, const char* what) {
+  if (level.offered >= release) return;
+  refuse(what, " needs cuDNN ", version_text(release), " or later on a GPU, and ",
+         level.loaded >= release ? "DNNSHIM_MAX_VERSION holds it back"
+                                 : cat("this is ", version_text(level.loaded)),
+         "; DNNSHIM_CUDNN can name another, and the CPU has it too");
+}
+
 bool offers_classic(const CudnnLevel& level) { return level.loaded < since::kClassicUnknown; }
 bool offers_graph(const CudnnLevel& level) { return level.offered >= since::kGraphApi; }
 bool notes_are_complete(const CudnnLevel& level) {

@@ -54,6 +54,9 @@ struct CudnnLevel {
   Blocklist blocked{};
 };
 
+// Refuses `what` unless the level has that release.
+void require_release(const CudnnLevel& level, int release, const char* what);
+
 bool offers_classic(const CudnnLevel& level);
 bool offers_graph(const CudnnLevel& level);
 // Whether an engine's notes tell all that it does to the numbers.

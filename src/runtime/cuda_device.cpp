@@ -253,6 +253,11 @@ void CudaDevice::set_bytes(void* to, unsigned char value, size_t bytes, Stream s
   driver_.check(driver_.set_bytes(to, value, bytes, stream), "filling memory");
 }
 
+void CudaDevice::set_words(int32_t* to, int32_t value, size_t count, Stream stream) {
+  driver_.check(driver_.set_words(to, static_cast<unsigned>(value), count, stream),
+                "filling memory");
+}
+
 void CudaDevice::synchronize(Stream stream) {
   driver_.check(driver_.stream_synchronize(stream), "waiting for the stream");
 }

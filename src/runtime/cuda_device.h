@@ -50,6 +50,7 @@ class CudaDevice : public Device {
   void upload(void* to, const void* from, size_t bytes, Stream stream) override;
   void download(void* to, const void* from, size_t bytes, Stream stream) override;
   void copy(void* to, const void* from, size_t bytes, Stream stream) override;
+  void set_words(int32_t* to, int32_t value, size_t count, Stream stream) override;
   void set_bytes(void* to, unsigned char value, size_t bytes, Stream stream) override;
   void synchronize(Stream stream) override;
   void synchronize_all() noexcept override;

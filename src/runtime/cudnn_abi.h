@@ -23,6 +23,9 @@
   X(BatchNormalizationForwardInference, cudnnBatchNormalizationForwardInference, 40000, 99999999, int(void*, int, const void*, const void*, void*, const void*, void*, void*, void*, const void*, const void*, const void*, const void*, double)) \
   X(BatchNormalizationForwardTraining, cudnnBatchNormalizationForwardTraining, 40000, 99999999, int(void*, int, const void*, const void*, void*, const void*, void*, void*, void*, const void*, const void*, double, void*, void*, double, void*, void*)) \
   X(BatchNormalizationForwardTrainingEx, cudnnBatchNormalizationForwardTrainingEx, 70600, 99999999, int(void*, int, int, const void*, const void*, void*, const void*, void*, const void*, void*, void*, void*, const void*, const void*, double, void*, void*, double, void*, void*, void*, void*, size_t, void*, size_t)) \
+  X(CTCLoss_7, cudnnCTCLoss, 70000, 80000, int(void*, void*, const void*, const int*, const int*, const int*, void*, void*, const void*, int, void*, void*, size_t)) \
+  X(CTCLoss, cudnnCTCLoss, 80000, 99999999, int(void*, void*, const void*, const int*, const int*, const int*, void*, void*, void*, int, void*, void*, size_t)) \
+  X(CTCLoss_v8, cudnnCTCLoss_v8, 80000, 99999999, int(void*, int, void*, void*, const void*, const int*, const int*, const int*, void*, void*, void*, size_t, void*)) \
   X(ConvolutionBackwardBias, cudnnConvolutionBackwardBias, 40000, 99999999, int(void*, const void*, void*, const void*, const void*, void*, void*)) \
   X(ConvolutionBackwardData, cudnnConvolutionBackwardData, 40000, 99999999, int(void*, const void*, void*, const void*, void*, const void*, void*, int, void*, size_t, const void*, void*, void*)) \
   X(ConvolutionBackwardFilter, cudnnConvolutionBackwardFilter, 40000, 99999999, int(void*, const void*, void*, const void*, void*, const void*, void*, int, void*, size_t, const void*, void*, void*)) \
@@ -30,19 +33,30 @@
   X(ConvolutionForward, cudnnConvolutionForward, 40000, 99999999, int(void*, const void*, void*, const void*, void*, const void*, void*, int, void*, size_t, const void*, void*, void*)) \
   X(Create, cudnnCreate, 40000, 99999999, int(void**)) \
   X(CreateActivationDescriptor, cudnnCreateActivationDescriptor, 40000, 99999999, int(void**)) \
+  X(CreateCTCLossDescriptor, cudnnCreateCTCLossDescriptor, 70000, 99999999, int(void**)) \
   X(CreateConvolutionDescriptor, cudnnCreateConvolutionDescriptor, 40000, 99999999, int(void**)) \
+  X(CreateDropoutDescriptor, cudnnCreateDropoutDescriptor, 50000, 99999999, int(void**)) \
   X(CreateFilterDescriptor, cudnnCreateFilterDescriptor, 40000, 99999999, int(void**)) \
   X(CreatePoolingDescriptor, cudnnCreatePoolingDescriptor, 40000, 99999999, int(void**)) \
+  X(CreateRNNDataDescriptor, cudnnCreateRNNDataDescriptor, 70100, 99999999, int(void**)) \
+  X(CreateRNNDescriptor, cudnnCreateRNNDescriptor, 50000, 99999999, int(void**)) \
   X(CreateTensorDescriptor, cudnnCreateTensorDescriptor, 40000, 99999999, int(void**)) \
   X(Destroy, cudnnDestroy, 40000, 99999999, int(void*)) \
   X(DestroyActivationDescriptor, cudnnDestroyActivationDescriptor, 40000, 99999999, int(void*)) \
+  X(DestroyCTCLossDescriptor, cudnnDestroyCTCLossDescriptor, 70000, 99999999, int(void*)) \
   X(DestroyConvolutionDescriptor, cudnnDestroyConvolutionDescriptor, 40000, 99999999, int(void*)) \
+  X(DestroyDropoutDescriptor, cudnnDestroyDropoutDescriptor, 50000, 99999999, int(void*)) \
   X(DestroyFilterDescriptor, cudnnDestroyFilterDescriptor, 40000, 99999999, int(void*)) \
   X(DestroyPoolingDescriptor, cudnnDestroyPoolingDescriptor, 40000, 99999999, int(void*)) \
+  X(DestroyRNNDataDescriptor, cudnnDestroyRNNDataDescriptor, 70100, 99999999, int(void*)) \
+  X(DestroyRNNDescriptor, cudnnDestroyRNNDescriptor, 50000, 99999999, int(void*)) \
   X(DestroyTensorDescriptor, cudnnDestroyTensorDescriptor, 40000, 99999999, int(void*)) \
+  X(DropoutGetStatesSize, cudnnDropoutGetStatesSize, 50000, 99999999, int(void*, size_t*)) \
   X(GetBatchNormalizationBackwardExWorkspaceSize, cudnnGetBatchNormalizationBackwardExWorkspaceSize, 70600, 99999999, int(void*, int, int, void*, void*, void*, void*, void*, void*, void*, size_t*)) \
   X(GetBatchNormalizationForwardTrainingExWorkspaceSize, cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize, 70600, 99999999, int(void*, int, int, void*, void*, void*, void*, void*, size_t*)) \
   X(GetBatchNormalizationTrainingExReserveSpaceSize, cudnnGetBatchNormalizationTrainingExReserveSpaceSize, 70600, 99999999, int(void*, int, int, void*, void*, size_t*)) \
+  X(GetCTCLossWorkspaceSize, cudnnGetCTCLossWorkspaceSize, 70000, 99999999, int(void*, void*, void*, const int*, const int*, const int*, int, void*, size_t*)) \
+  X(GetCTCLossWorkspaceSize_v8, cudnnGetCTCLossWorkspaceSize_v8, 80000, 99999999, int(void*, int, void*, void*, void*, size_t*)) \
   X(GetConvolutionBackwardDataAlgorithm, cudnnGetConvolutionBackwardDataAlgorithm, 40000, 80000, int(void*, void*, void*, void*, void*, int, size_t, int*)) \
   X(GetConvolutionBackwardDataAlgorithm_v7, cudnnGetConvolutionBackwardDataAlgorithm_v7, 70000, 99999999, int(void*, void*, void*, void*, void*, int, int*, void*)) \
   X(GetConvolutionBackwardDataWorkspaceSize, cudnnGetConvolutionBackwardDataWorkspaceSize, 40000, 99999999, int(void*, void*, void*, void*, void*, int, size_t*)) \
@@ -55,20 +69,53 @@
   X(GetCudartVersion, cudnnGetCudartVersion, 60000, 99999999, size_t()) \
   X(GetErrorString, cudnnGetErrorString, 40000, 99999999, const char*(int)) \
   X(GetLastErrorString, cudnnGetLastErrorString, 90000, 99999999, void(char*, size_t)) \
+  X(GetRNNParamsSize, cudnnGetRNNParamsSize, 50000, 90000, int(void*, void*, void*, size_t*, int)) \
+  X(GetRNNTempSpaceSizes, cudnnGetRNNTempSpaceSizes, 80000, 99999999, int(void*, void*, int, void*, size_t*, size_t*)) \
+  X(GetRNNTrainingReserveSize, cudnnGetRNNTrainingReserveSize, 50000, 90000, int(void*, void*, int, const void**, size_t*)) \
+  X(GetRNNWorkspaceSize, cudnnGetRNNWorkspaceSize, 50000, 90000, int(void*, void*, int, const void**, size_t*)) \
   X(GetStream, cudnnGetStream, 40000, 99999999, int(void*, void**)) \
   X(GetVersion, cudnnGetVersion, 40000, 99999999, size_t()) \
   X(PoolingBackward, cudnnPoolingBackward, 40000, 99999999, int(void*, void*, const void*, void*, const void*, void*, const void*, void*, const void*, const void*, void*, void*)) \
   X(PoolingForward, cudnnPoolingForward, 40000, 99999999, int(void*, void*, const void*, void*, const void*, const void*, void*, void*)) \
+  X(RNNBackwardData_5, cudnnRNNBackwardData, 50000, 60000, int(void*, void*, int, const void**, const void*, const void**, const void*, void*, const void*, void*, const void*, void*, const void*, void*, const void*, void*, const void*, const void**, void*, void*, void*, void*, void*, void*, size_t, const void*, size_t)) \
+  X(RNNBackwardData, cudnnRNNBackwardData, 60000, 90000, int(void*, void*, int, const void**, const void*, const void**, const void*, void*, const void*, void*, const void*, void*, const void*, void*, const void*, void*, const void*, const void**, void*, void*, void*, void*, void*, void*, size_t, void*, size_t)) \
+  X(RNNBackwardDataEx, cudnnRNNBackwardDataEx, 70100, 90000, int(void*, void*, void*, const void*, void*, const void*, void*, const void*, void*, const void*, void*, const void*, void*, const void*, void*, const void*, void*, const void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, size_t, void*, size_t)) \
+  X(RNNBackwardData_v8, cudnnRNNBackwardData_v8, 80000, 99999999, int(void*, void*, const int32_t*, void*, const void*, const void*, void*, void*, void*, const void*, const void*, void*, void*, const void*, const void*, void*, size_t, const void*, size_t, void*, size_t, void*)) \
+  X(RNNBackwardWeights, cudnnRNNBackwardWeights, 50000, 90000, int(void*, void*, int, const void**, const void*, void*, const void*, const void**, const void*, const void*, size_t, void*, void*, const void*, size_t)) \
+  X(RNNBackwardWeightsEx, cudnnRNNBackwardWeightsEx, 70100, 90000, int(void*, void*, void*, const void*, void*, const void*, void*, const void*, void*, size_t, void*, void*, void*, size_t)) \
+  X(RNNBackwardWeights_v8, cudnnRNNBackwardWeights_v8, 80000, 99999999, int(void*, void*, int, const int32_t*, void*, const void*, void*, const void*, void*, const void*, size_t, void*, size_t, void*, size_t, void*)) \
+  X(RNNForward, cudnnRNNForward, 80000, 99999999, int(void*, void*, int, const int32_t*, void*, const void*, void*, void*, void*, const void*, void*, void*, const void*, void*, size_t, const void*, size_t, void*, size_t, void*)) \
+  X(RNNForwardInference, cudnnRNNForwardInference, 50000, 90000, int(void*, void*, int, const void**, const void*, void*, const void*, void*, const void*, void*, const void*, const void**, void*, void*, void*, void*, void*, void*, size_t)) \
+  X(RNNForwardInferenceEx, cudnnRNNForwardInferenceEx, 70100, 90000, int(void*, void*, void*, const void*, void*, const void*, void*, const void*, void*, const void*, void*, void*, void*, void*, void*, void*, void*, const void*, void*, void*, void*, void*, void*, void*, void*, size_t)) \
+  X(RNNForwardTraining, cudnnRNNForwardTraining, 50000, 90000, int(void*, void*, int, const void**, const void*, void*, const void*, void*, const void*, void*, const void*, const void**, void*, void*, void*, void*, void*, void*, size_t, void*, size_t)) \
+  X(RNNForwardTrainingEx, cudnnRNNForwardTrainingEx, 70100, 90000, int(void*, void*, void*, const void*, void*, const void*, void*, const void*, void*, const void*, void*, void*, void*, void*, void*, void*, void*, const void*, void*, void*, void*, void*, void*, void*, void*, size_t, void*, size_t)) \
+  X(RNNSetClip, cudnnRNNSetClip, 70100, 90000, int(void*, void*, int, int, double, double)) \
+  X(RNNSetClip_v8, cudnnRNNSetClip_v8, 80000, 99999999, int(void*, int, int, double, double)) \
+  X(RestoreDropoutDescriptor, cudnnRestoreDropoutDescriptor, 70000, 99999999, int(void*, void*, float, void*, size_t, unsigned long long)) \
   X(ScaleTensor, cudnnScaleTensor, 40000, 99999999, int(void*, void*, void*, const void*)) \
   X(SetActivationDescriptor, cudnnSetActivationDescriptor, 40000, 99999999, int(void*, int, int, double)) \
+  X(SetCTCLossDescriptor, cudnnSetCTCLossDescriptor, 70000, 99999999, int(void*, int)) \
+  X(SetCTCLossDescriptorEx, cudnnSetCTCLossDescriptorEx, 70100, 99999999, int(void*, int, int, int)) \
+  X(SetCTCLossDescriptor_v8, cudnnSetCTCLossDescriptor_v8, 80000, 99999999, int(void*, int, int, int, int)) \
   X(SetConvolutionGroupCount, cudnnSetConvolutionGroupCount, 70000, 99999999, int(void*, int)) \
   X(SetConvolutionMathType, cudnnSetConvolutionMathType, 70000, 99999999, int(void*, int)) \
   X(SetConvolutionNdDescriptor, cudnnSetConvolutionNdDescriptor, 40000, 99999999, int(void*, int, const int*, const int*, const int*, int, int)) \
+  X(SetDropoutDescriptor, cudnnSetDropoutDescriptor, 50000, 99999999, int(void*, void*, float, void*, size_t, unsigned long long)) \
   X(SetFilterNdDescriptor_4, cudnnSetFilterNdDescriptor, 40000, 50000, int(void*, int, int, const int*)) \
   X(SetFilterNdDescriptor, cudnnSetFilterNdDescriptor, 50000, 99999999, int(void*, int, int, int, const int*)) \
   X(SetPoolingNdDescriptor_4, cudnnSetPoolingNdDescriptor, 40000, 50000, int(void*, int, int, const int*, const int*, const int*)) \
   X(SetPoolingNdDescriptor, cudnnSetPoolingNdDescriptor, 50000, 99999999, int(void*, int, int, int, const int*, const int*, const int*)) \
   X(SetPoolingNdDescriptor_v4, cudnnSetPoolingNdDescriptor_v4, 40000, 60000, int(void*, int, int, int, const int*, const int*, const int*)) \
+  X(SetRNNBiasMode, cudnnSetRNNBiasMode, 70100, 90000, int(void*, int)) \
+  X(SetRNNDataDescriptor, cudnnSetRNNDataDescriptor, 70100, 99999999, int(void*, int, int, int, int, int, const int*, void*)) \
+  X(SetRNNDescriptor_5, cudnnSetRNNDescriptor, 50000, 70000, int(void*, int, int, void*, int, int, int, int)) \
+  X(SetRNNDescriptor, cudnnSetRNNDescriptor, 70000, 80000, int(void*, void*, int, int, void*, int, int, int, int, int)) \
+  X(SetRNNDescriptor_v6, cudnnSetRNNDescriptor_v6, 60000, 90000, int(void*, void*, int, int, void*, int, int, int, int, int)) \
+  X(SetRNNDescriptor_v8, cudnnSetRNNDescriptor_v8, 80000, 99999999, int(void*, int, int, int, int, int, int, int, int, int32_t, int32_t, int32_t, int32_t, void*, uint32_t)) \
+  X(SetRNNMatrixMathType, cudnnSetRNNMatrixMathType, 70000, 90000, int(void*, int)) \
+  X(SetRNNPaddingMode_7, cudnnSetRNNPaddingMode, 70100, 80000, int(void*, int)) \
+  X(SetRNNPaddingMode, cudnnSetRNNPaddingMode, 80000, 90000, int(void*, unsigned int)) \
+  X(SetRNNProjectionLayers, cudnnSetRNNProjectionLayers, 70100, 90000, int(void*, void*, int, int)) \
   X(SetStream, cudnnSetStream, 40000, 99999999, int(void*, void*)) \
   X(SetTensor, cudnnSetTensor, 40000, 99999999, int(void*, void*, void*, const void*)) \
   X(SetTensorNdDescriptor, cudnnSetTensorNdDescriptor, 40000, 99999999, int(void*, int, int, const int*, const int*)) \
@@ -184,6 +231,8 @@
   X(BATCHNORM_SPATIAL, 1, 40000, 99999999) \
   X(BATCHNORM_SPATIAL_PERSISTENT, 2, 70000, 99999999) \
   X(BATCHNORM_OPS_BN, 0, 70600, 99999999) \
+  X(CTC_LOSS_ALGO_DETERMINISTIC, 0, 70000, 99999999) \
+  X(CTC_LOSS_ALGO_NON_DETERMINISTIC, 1, 70000, 99999999) \
   X(CONVOLUTION_BWD_DATA_ALGO_0, 0, 40000, 99999999) \
   X(CONVOLUTION_BWD_DATA_ALGO_1, 1, 40000, 99999999) \
   X(CONVOLUTION_BWD_DATA_ALGO_FFT, 2, 40000, 99999999) \
@@ -220,8 +269,13 @@
   X(DATA_DOUBLE, 1, 40000, 99999999) \
   X(DATA_HALF, 2, 40000, 99999999) \
   X(DATA_BFLOAT16, 9, 80900, 99999999) \
+  X(FWD_MODE_INFERENCE, 0, 80000, 99999999) \
+  X(FWD_MODE_TRAINING, 1, 80000, 99999999) \
+  X(LOSS_NORMALIZATION_NONE, 0, 70600, 99999999) \
+  X(LOSS_NORMALIZATION_SOFTMAX, 1, 70600, 99999999) \
   X(DEFAULT_MATH, 0, 70000, 99999999) \
   X(TENSOR_OP_MATH, 1, 70000, 99999999) \
+  X(TENSOR_OP_MATH_ALLOW_CONVERSION, 2, 70600, 99999999) \
   X(FMA_MATH, 3, 80000, 99999999) \
   X(NOT_PROPAGATE_NAN, 0, 40000, 99999999) \
   X(PROPAGATE_NAN, 1, 40000, 99999999) \
@@ -231,11 +285,15 @@
   X(POOLING_AVERAGE_COUNT_INCLUDE_PADDING, 1, 40000, 99999999) \
   X(POOLING_AVERAGE_COUNT_EXCLUDE_PADDING, 2, 40000, 99999999) \
   X(POOLING_MAX_DETERMINISTIC, 3, 60000, 99999999) \
+  X(RNN_ALGO_PERSIST_STATIC, 1, 60000, 99999999) \
+  X(RNN_ALGO_PERSIST_STATIC_SMALL_H, 3, 80900, 99999999) \
+  X(RNN_CLIP_MINMAX, 1, 70600, 99999999) \
   X(SOFTMAX_ACCURATE, 1, 40000, 99999999) \
   X(SOFTMAX_LOG, 2, 40000, 99999999) \
   X(SOFTMAX_MODE_CHANNEL, 1, 40000, 99999999) \
   X(TENSOR_NCHW, 0, 40000, 99999999) \
-  X(TENSOR_NHWC, 1, 40000, 99999999)
+  X(TENSOR_NHWC, 1, 40000, 99999999) \
+  X(WGRAD_MODE_ADD, 0, 70600, 99999999)
 
 // name, value, since, until
 #define DNNSHIM_CUDNN_STATUSES(X) \

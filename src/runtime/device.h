@@ -1,6 +1,7 @@
 // Where tensors live: a CUDA context, or the host.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <functional>
 #include <memory>
@@ -40,6 +41,7 @@ class Device {
   virtual void download(void* to, const void* from, size_t bytes, Stream stream) = 0;
   virtual void copy(void* to, const void* from, size_t bytes, Stream stream) = 0;
   virtual void set_bytes(void* to, unsigned char value, size_t bytes, Stream stream) = 0;
+  virtual void set_words(int32_t* to, int32_t value, size_t count, Stream stream) = 0;
 
   virtual void synchronize(Stream /*stream*/) {}
   // Spoils any graph capture in the context, so prefer an event.
@@ -109,6 +111,9 @@ class HostDevice : public Device {
   }
   void copy(void* to, const void* from, size_t bytes, Stream stream) override;
   void set_bytes(void* to, unsigned char value, size_t bytes, Stream stream) override;
+  void set_words(int32_t* to, int32_t value, size_t count, Stream /*stream*/) override {
+    std::fill_n(to, count, value);
+  }
   double microseconds(Stream /*stream*/, const std::function<void()>& work) override {
     return host_microseconds(work);
   }

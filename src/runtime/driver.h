@@ -30,6 +30,7 @@ namespace dnnshim::impl {
   X(download, cuMemcpyDtoHAsync_v2, true, (void*, const void*, size_t, void*))                    \
   X(copy, cuMemcpyDtoDAsync_v2, true, (void*, const void*, size_t, void*))                        \
   X(set_bytes, cuMemsetD8Async, true, (void*, unsigned char, size_t, void*))                      \
+  X(set_words, cuMemsetD32Async, true, (void*, unsigned, size_t, void*))                          \
   X(stream_synchronize, cuStreamSynchronize, true, (void*))                                       \
   X(stream_create, cuStreamCreate, true, (void**, unsigned))                                      \
   X(stream_wait, cuStreamWaitEvent, true, (void*, void*, unsigned))                               \

@@ -24,9 +24,27 @@ constexpr int kGraphEpilogue = make_version(8, 3);
 constexpr int kGraphCompleteNotes = make_version(8, 5);
 constexpr int kGraphUnequalPadding = make_version(9);
 
+constexpr int kRnn = make_version(5);
+constexpr int kRnnPersistent = make_version(6);
+constexpr int kDropoutRestore = make_version(7);
+constexpr int kRnnProjection = make_version(7, 1);
+constexpr int kRnnPadding = make_version(7, 2);  // with clipping, and conversion to half
+constexpr int kRnnBiasModes = make_version(7, 5);
+constexpr int kRnnEmptySequences = make_version(8, 0, 5);
+constexpr int kRnnSmallHidden = make_version(8, 2);
+constexpr int kRnnBfloat16 = make_version(9);
+constexpr int kCtc = make_version(7);
+constexpr int kCtcDouble = make_version(8, 9);
+
 // Changes of meaning, which follow the loaded version whatever the ceiling.
 constexpr int kRunningVariance = make_version(5);  // an inverse deviation before
 constexpr int kTf32ByDefault = make_version(8);
+constexpr int kRnnMatrixShapes = make_version(7, 1);  // a weight matrix was described as flat
+constexpr int kRnnChecksWeights = make_version(8);    // wDesc could be too small before
+// https://github.com/microsoft/onnxruntime/pull/19419
+constexpr int kRnnLengthsFromHost = make_version(8, 9, 1);
+// https://github.com/pytorch/pytorch/pull/27039
+constexpr int kCtcModes = make_version(7, 6);
 
 // Nothing promises the classic calls in a later major.
 constexpr int kClassicUnknown = make_version(10);
@@ -35,9 +53,8 @@ constexpr int kClassicUnknown = make_version(10);
 
 namespace dnnshim::impl {
 
-// Whether that release's header has a CUDNN_BN_MIN_EPSILON above 0.
-constexpr bool has_min_epsilon(int major, int minor) {
-  return make_version(major, minor) < since::kAnyEps;
+constexpr bool is_before(int release, int major, int minor) {
+  return make_version(major, minor) < release;
 }
 
 }  // namespace dnnshim::impl

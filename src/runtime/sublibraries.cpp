@@ -19,7 +19,7 @@ struct Part {
   const char* version_symbol;  // an int, major << 16 | minor << 8 | patch
 };
 
-// Each comes after those that it depends on. The `adv` and `ext` files hold nothing that we call.
+// Each comes after those that it depends on. The `adv` and `ext` files are opened on demand.
 constexpr Part kParts[] = {
     {8, "ops_infer", nullptr, "cudnn_ops_infer_version"},
     {8, "ops_train", nullptr, "cudnn_ops_train_version"},

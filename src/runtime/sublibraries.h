@@ -13,8 +13,8 @@ void open_sublibraries(const std::string& main, int major);
 // Throws if a file is missing that this release has and earlier ones of its major did not.
 void check_later_sublibraries(const std::string& main, int version);
 
-// Opens what a function needs besides. Only the drop-in passes calls to those files, which hold
-// RNNs, attention, CTC and the like.
+// Opens what a function needs besides. Those files hold RNNs, attention, CTC and the like, which
+// most programs never call.
 void open_sublibraries_for(std::string_view function, const std::string& main, int major);
 
 }  // namespace dnnshim::impl

@@ -108,4 +108,9 @@ DRIVER_EXPORT int cuMemsetD8Async(void* to, unsigned char value, size_t bytes, v
   return move(to, to, bytes, stream);
 }
 
+DRIVER_EXPORT int cuMemsetD32Async(unsigned* to, unsigned value, size_t count, void* stream) {
+  if (kHoldsData) std::fill_n(to, count, value);
+  return move(to, to, count * sizeof value, stream);
+}
+
 }  // namespace standin_driver

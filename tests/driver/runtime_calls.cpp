@@ -10,6 +10,7 @@ DRIVER_EXPORT int cuStreamCreate(Stream** stream, unsigned flags);
 
 DRIVER_EXPORT int cuDeviceTotalMem_v2(size_t* bytes, int) { return give(bytes, size_t{16} << 30); }
 DRIVER_EXPORT int cuCtxGetApiVersion(void*, unsigned* version) { return give(version, 3020U); }
+DRIVER_EXPORT int cuCtxGetLimit(size_t* value) { return give(value, size_t{1024}); }
 
 DRIVER_EXPORT int cuDeviceGetUuid(void* uuid, int gpu) {
   std::memset(uuid, gpu + 1, 16);
@@ -58,9 +59,11 @@ DRIVER_EXPORT int cuTexObjectCreate(uint64_t* texture) { return give(texture, 1U
 // With no kernel running, these have nothing to do.
 #define SUCCEEDS(function) \
   DRIVER_EXPORT int function() { return 0; }
+SUCCEEDS(cuCtxSetLimit)
 SUCCEEDS(cuDevicePrimaryCtxRelease)
 SUCCEEDS(cuDevicePrimaryCtxRelease_v2)
 SUCCEEDS(cuFuncSetAttribute)
+SUCCEEDS(cuMemcpy2DAsync_v2)
 SUCCEEDS(cuMemcpyHtoD_v2)
 SUCCEEDS(cuMemsetD8_v2)
 SUCCEEDS(cuModuleUnload)

@@ -2,9 +2,9 @@
 add_custom_target(standins)
 
 add_library(standin_shared OBJECT
-  algorithms.cpp backend.cpp batch_norm.cpp convolution.cpp descriptors.cpp elementwise.cpp
-  graph.cpp graph_engines.cpp graph_plans.cpp hooks.cpp launches.cpp layout.cpp pooling.cpp
-  softmax.cpp status.cpp sublibraries.cpp values.cpp window.cpp)
+  algorithms.cpp backend.cpp batch_norm.cpp convolution.cpp ctc.cpp descriptors.cpp elementwise.cpp
+  graph.cpp graph_engines.cpp graph_plans.cpp hooks.cpp launches.cpp layout.cpp pooling.cpp rnn.cpp
+  rnn_descriptors.cpp softmax.cpp status.cpp sublibraries.cpp values.cpp window.cpp)
 dnnshim_own_target(standin_shared)
 # Its accesses test the pointers that we pass. Checking its own arithmetic would only cost minutes.
 if(DNNSHIM_SANITIZE)
@@ -82,6 +82,11 @@ add_standin(7.6 7605 10020)
 add_standin(8.9 8907 12020)
 add_standin(9.2 90201 11080)
 add_standin(10.0 100000 13000)
+# Only for recurrent networks and CTC, which changed within these majors.
+if(NOT DNNSHIM_SANITIZE)
+  add_standin(7.0 7005 9000)
+  add_standin(8.0 8005 11010)
+endif()
 
 dnnshim_add_test(standin_test behaviour_test.cpp files_test.cpp)
 target_compile_definitions(standin_test PRIVATE

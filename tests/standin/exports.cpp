@@ -12,6 +12,9 @@ const int standin::kVersion = STANDIN_VERSION;
 #include "exports_descriptors.h"
 #include "exports_layers.h"
 #endif
+#if STANDIN_MAJOR >= 5 && STANDIN_MAJOR <= 9
+#include "exports_sequences.h"
+#endif
 #if STANDIN_MAJOR >= 8
 #include "exports_backend.h"
 #endif

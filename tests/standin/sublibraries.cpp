@@ -49,15 +49,16 @@ std::atomic<void*> opened[kAdv + 1];
 Part part_of(const char* function) {
   const auto has = [&](const char* word) { return std::strstr(function, word) != nullptr; };
   const bool cnn = has("Convolution") || has("Cnn");
+  const bool adv = has("Adv") || has("RNN") || has("CTC");
   if (since(9)) {
-    if (has("Adv")) return kAdv;
+    if (adv) return kAdv;
     if (cnn) return kCnn;
     const bool ops = has("Ops") || has("Tensor") || has("Filter") || has("Pooling") ||
                      has("Activation") || has("BatchNorm");
     return ops ? kOps : kGraph;
   }
   const bool train = has("Train") || (has("Backward") && !has("BackwardData"));
-  if (has("Adv")) return train ? kAdvTrain : kAdvInfer;
+  if (adv) return train ? kAdvTrain : kAdvInfer;
   if (cnn) return train ? kCnnTrain : kCnnInfer;
   return train ? kOpsTrain : kOpsInfer;
 }

@@ -31,35 +31,67 @@ int ours_BatchNormalizationBackwardEx(void* handle, int mode, int bnOps, const v
 int ours_BatchNormalizationForwardInference(void* handle, int mode, const void* alpha, const void* beta, void* xDesc, const void* x, void* yDesc, void* y, void* bnScaleBiasMeanVarDesc, const void* bnScale, const void* bnBias, const void* estimatedMean, const void* estimatedVariance, double epsilon);
 int ours_BatchNormalizationForwardTraining(void* handle, int mode, const void* alpha, const void* beta, void* xDesc, const void* x, void* yDesc, void* y, void* bnScaleBiasMeanVarDesc, const void* bnScale, const void* bnBias, double exponentialAverageFactor, void* resultRunningMean, void* resultRunningVariance, double epsilon, void* resultSaveMean, void* resultSaveInvVariance);
 int ours_BatchNormalizationForwardTrainingEx(void* handle, int mode, int bnOps, const void* alpha, const void* beta, void* xDesc, const void* xData, void* zDesc, const void* zData, void* yDesc, void* yData, void* bnScaleBiasMeanVarDesc, const void* bnScale, const void* bnBias, double exponentialAverageFactor, void* resultRunningMean, void* resultRunningVariance, double epsilon, void* resultSaveMean, void* resultSaveInvVariance, void* activationDesc, void* workspace, size_t workSpaceSizeInBytes, void* reserveSpace, size_t reserveSpaceSizeInBytes);
+int ours_BuildRNNDynamic(void* handle, void* rnnDesc, int miniBatch);
+int ours_CTCLoss(void* handle, void* probsDesc, const void* probs, const int* hostLabels, const int* hostLabelLengths, const int* hostInputLengths, void* costs, void* gradientsDesc, void* gradients, int algo, void* ctcLossDesc, void* workspace, size_t workSpaceSizeInBytes);
+int ours_CTCLoss_v8(void* handle, int algo, void* ctcLossDesc, void* probsDesc, const void* probs, const int* labels, const int* labelLengths, const int* inputLengths, void* costs, void* gradientsDesc, void* gradients, size_t workSpaceSizeInBytes, void* workspace);
 int ours_ConvolutionBackwardBias(void* handle, const void* alpha, void* dyDesc, const void* dy, const void* beta, void* dbDesc, void* db);
 int ours_ConvolutionBackwardData(void* handle, const void* alpha, void* wDesc, const void* w, void* dyDesc, const void* dy, void* convDesc, int algo, void* workSpace, size_t workSpaceSizeInBytes, const void* beta, void* dxDesc, void* dx);
 int ours_ConvolutionBackwardFilter(void* handle, const void* alpha, void* xDesc, const void* x, void* dyDesc, const void* dy, void* convDesc, int algo, void* workSpace, size_t workSpaceSizeInBytes, const void* beta, void* dwDesc, void* dw);
 int ours_ConvolutionBiasActivationForward(void* handle, const void* alpha1, void* xDesc, const void* x, void* wDesc, const void* w, void* convDesc, int algo, void* workSpace, size_t workSpaceSizeInBytes, const void* alpha2, void* zDesc, const void* z, void* biasDesc, const void* bias, void* activationDesc, void* yDesc, void* y);
 int ours_ConvolutionForward(void* handle, const void* alpha, void* xDesc, const void* x, void* wDesc, const void* w, void* convDesc, int algo, void* workSpace, size_t workSpaceSizeInBytes, const void* beta, void* yDesc, void* y);
+int ours_CopyAlgorithmDescriptor(void* src, void* dest);
 int ours_Create(void** handle);
 int ours_CreateActivationDescriptor(void** activationDesc);
+int ours_CreateAlgorithmDescriptor(void** algoDesc);
+int ours_CreateAlgorithmPerformance(void** algoPerf, int numberToCreate);
+int ours_CreateCTCLossDescriptor(void** ctcLossDesc);
 int ours_CreateConvolutionDescriptor(void** convDesc);
+int ours_CreateDropoutDescriptor(void** dropoutDesc);
 int ours_CreateFilterDescriptor(void** filterDesc);
+int ours_CreatePersistentRNNPlan(void* rnnDesc, int minibatch, int dataType, void** plan);
 int ours_CreatePoolingDescriptor(void** poolingDesc);
+int ours_CreateRNNDataDescriptor(void** rnnDataDesc);
+int ours_CreateRNNDescriptor(void** rnnDesc);
 int ours_CreateTensorDescriptor(void** tensorDesc);
 int ours_DeriveBNTensorDescriptor(void* derivedBnDesc, void* xDesc, int mode);
 int ours_Destroy(void* handle);
 int ours_DestroyActivationDescriptor(void* activationDesc);
+int ours_DestroyAlgorithmDescriptor(void* algoDesc);
+int ours_DestroyAlgorithmPerformance(void** algoPerf, int numberToDestroy);
+int ours_DestroyCTCLossDescriptor(void* ctcLossDesc);
 int ours_DestroyConvolutionDescriptor(void* convDesc);
+int ours_DestroyDropoutDescriptor(void* dropoutDesc);
 int ours_DestroyFilterDescriptor(void* filterDesc);
+int ours_DestroyPersistentRNNPlan(void* plan);
 int ours_DestroyPoolingDescriptor(void* poolingDesc);
+int ours_DestroyRNNDataDescriptor(void* rnnDataDesc);
+int ours_DestroyRNNDescriptor(void* rnnDesc);
 int ours_DestroyTensorDescriptor(void* tensorDesc);
+int ours_DropoutGetStatesSize(void* handle, size_t* sizeInBytes);
 int ours_FindConvolutionBackwardDataAlgorithm(void* handle, void* wDesc, void* dyDesc, void* convDesc, void* dxDesc, int requestedAlgoCount, int* returnedAlgoCount, void* perfResults);
 int ours_FindConvolutionBackwardDataAlgorithmEx(void* handle, void* wDesc, const void* w, void* dyDesc, const void* dy, void* convDesc, void* dxDesc, void* dx, int requestedAlgoCount, int* returnedAlgoCount, void* perfResults, void* workSpace, size_t workSpaceSizeInBytes);
 int ours_FindConvolutionBackwardFilterAlgorithm(void* handle, void* xDesc, void* dyDesc, void* convDesc, void* dwDesc, int requestedAlgoCount, int* returnedAlgoCount, void* perfResults);
 int ours_FindConvolutionBackwardFilterAlgorithmEx(void* handle, void* xDesc, const void* x, void* dyDesc, const void* y, void* convDesc, void* dwDesc, void* dw, int requestedAlgoCount, int* returnedAlgoCount, void* perfResults, void* workSpace, size_t workSpaceSizeInBytes);
 int ours_FindConvolutionForwardAlgorithm(void* handle, void* xDesc, void* wDesc, void* convDesc, void* yDesc, int requestedAlgoCount, int* returnedAlgoCount, void* perfResults);
 int ours_FindConvolutionForwardAlgorithmEx(void* handle, void* xDesc, const void* x, void* wDesc, const void* w, void* convDesc, void* yDesc, void* y, int requestedAlgoCount, int* returnedAlgoCount, void* perfResults, void* workSpace, size_t workSpaceSizeInBytes);
+int ours_FindRNNBackwardDataAlgorithmEx(void* handle, void* rnnDesc, int seqLength, const void** yDesc, const void* y, const void** dyDesc, const void* dy, void* dhyDesc, const void* dhy, void* dcyDesc, const void* dcy, void* wDesc, const void* w, void* hxDesc, const void* hx, void* cxDesc, const void* cx, const void** dxDesc, void* dx, void* dhxDesc, void* dhx, void* dcxDesc, void* dcx, float findIntensity, int requestedAlgoCount, int* returnedAlgoCount, void** perfResults, void* workspace, size_t workSpaceSizeInBytes, void* reserveSpace, size_t reserveSpaceSizeInBytes);
+int ours_FindRNNBackwardWeightsAlgorithmEx(void* handle, void* rnnDesc, int seqLength, const void** xDesc, const void* x, void* hxDesc, const void* hx, const void** yDesc, const void* y, float findIntensity, int requestedAlgoCount, int* returnedAlgoCount, void** perfResults, const void* workspace, size_t workSpaceSizeInBytes, void* dwDesc, void* dw, const void* reserveSpace, size_t reserveSpaceSizeInBytes);
+int ours_FindRNNForwardInferenceAlgorithmEx(void* handle, void* rnnDesc, int seqLength, const void** xDesc, const void* x, void* hxDesc, const void* hx, void* cxDesc, const void* cx, void* wDesc, const void* w, const void** yDesc, void* y, void* hyDesc, void* hy, void* cyDesc, void* cy, float findIntensity, int requestedAlgoCount, int* returnedAlgoCount, void** perfResults, void* workspace, size_t workSpaceSizeInBytes);
+int ours_FindRNNForwardTrainingAlgorithmEx(void* handle, void* rnnDesc, int seqLength, const void** xDesc, const void* x, void* hxDesc, const void* hx, void* cxDesc, const void* cx, void* wDesc, const void* w, const void** yDesc, void* y, void* hyDesc, void* hy, void* cyDesc, void* cy, float findIntensity, int requestedAlgoCount, int* returnedAlgoCount, void** perfResults, void* workspace, size_t workSpaceSizeInBytes, void* reserveSpace, size_t reserveSpaceSizeInBytes);
 int ours_GetActivationDescriptor(void* activationDesc, int* mode, int* reluNanOpt, double* coef);
 int ours_GetActivationDescriptorSwishBeta(void* activationDesc, double* swish_beta);
+int ours_GetAlgorithmDescriptor(void* algoDesc, int* algorithm);
+int ours_GetAlgorithmPerformance(void* algoPerf, void** algoDesc, int* status, float* time, size_t* memory);
+int ours_GetAlgorithmSpaceSize(void* handle, void* algoDesc, size_t* algoSpaceSizeInBytes);
 int ours_GetBatchNormalizationBackwardExWorkspaceSize(void* handle, int mode, int bnOps, void* xDesc, void* yDesc, void* dyDesc, void* dzDesc, void* dxDesc, void* dBnScaleBiasDesc, void* activationDesc, size_t* sizeInBytes);
 int ours_GetBatchNormalizationForwardTrainingExWorkspaceSize(void* handle, int mode, int bnOps, void* xDesc, void* zDesc, void* yDesc, void* bnScaleBiasMeanVarDesc, void* activationDesc, size_t* sizeInBytes);
 int ours_GetBatchNormalizationTrainingExReserveSpaceSize(void* handle, int mode, int bnOps, void* activationDesc, void* xDesc, size_t* sizeInBytes);
+int ours_GetCTCLossDescriptor(void* ctcLossDesc, int* compType);
+int ours_GetCTCLossDescriptorEx(void* ctcLossDesc, int* compType, int* normMode, int* gradMode);
+int ours_GetCTCLossDescriptor_v8(void* ctcLossDesc, int* compType, int* normMode, int* gradMode, int* maxLabelLength);
+int ours_GetCTCLossDescriptor_v9(void* ctcLossDesc, int* compType, int* normMode, int* ctcGradMode, int* maxLabelLength);
+int ours_GetCTCLossWorkspaceSize(void* handle, void* probsDesc, void* gradientsDesc, const int* labels, const int* labelLengths, const int* inputLengths, int algo, void* ctcLossDesc, size_t* sizeInBytes);
+int ours_GetCTCLossWorkspaceSize_v8(void* handle, int algo, void* ctcLossDesc, void* probsDesc, void* gradientsDesc, size_t* sizeInBytes);
 int ours_GetConvolution2dDescriptor(void* convDesc, int* pad_h, int* pad_w, int* u, int* v, int* dilation_h, int* dilation_w, int* mode, int* computeType);
 int ours_GetConvolution2dForwardOutputDim(void* convDesc, void* inputTensorDesc, void* filterDesc, int* n, int* c, int* h, int* w);
 int ours_GetConvolutionBackwardDataAlgorithm(void* handle, void* wDesc, void* dyDesc, void* convDesc, void* dxDesc, int preference, size_t memoryLimitInBytes, int* algo);
@@ -80,6 +112,7 @@ int ours_GetConvolutionNdDescriptor(void* convDesc, int arrayLengthRequested, in
 int ours_GetConvolutionNdForwardOutputDim(void* convDesc, void* inputTensorDesc, void* filterDesc, int nbDims, int* tensorOuputDimA);
 int ours_GetConvolutionReorderType(void* convDesc, int* reorderType);
 size_t ours_GetCudartVersion(void);
+int ours_GetDropoutDescriptor(void* dropoutDesc, void* handle, float* dropout, void** states, unsigned long long* seed);
 const char* ours_GetErrorString(int status);
 int ours_GetFilter4dDescriptor(void* filterDesc, int* dataType, int* format, int* k, int* c, int* h, int* w);
 int ours_GetFilterNdDescriptor(void* filterDesc, int nbDimsRequested, int* dataType, int* format, int* nbDims, int* filterDimA);
@@ -91,6 +124,25 @@ int ours_GetPooling2dForwardOutputDim(void* poolingDesc, void* inputTensorDesc, 
 int ours_GetPoolingNdDescriptor(void* poolingDesc, int nbDimsRequested, int* mode, int* maxpoolingNanOpt, int* nbDims, int* windowDimA, int* paddingA, int* strideA);
 int ours_GetPoolingNdForwardOutputDim(void* poolingDesc, void* inputTensorDesc, int nbDims, int* outputTensorDimA);
 int ours_GetProperty(int type, int* value);
+int ours_GetRNNBackwardDataAlgorithmMaxCount(void* handle, void* rnnDesc, int* count);
+int ours_GetRNNBackwardWeightsAlgorithmMaxCount(void* handle, void* rnnDesc, int* count);
+int ours_GetRNNBiasMode(void* rnnDesc, int* biasMode);
+int ours_GetRNNDataDescriptor(void* rnnDataDesc, int* dataType, int* layout, int* maxSeqLength, int* batchSize, int* vectorSize, int arrayLengthRequested, int* seqLengthArray, void* paddingFill);
+int ours_GetRNNDescriptor(void* handle, void* rnnDesc, int* hiddenSize, int* numLayers, void** dropoutDesc, int* inputMode, int* direction, int* mode, int* algo, int* mathPrec);
+int ours_GetRNNDescriptor_v8(void* rnnDesc, int* algo, int* cellMode, int* biasMode, int* dirMode, int* inputMode, int* dataType, int* mathPrec, int* mathType, int32_t* inputSize, int32_t* hiddenSize, int32_t* projSize, int32_t* numLayers, void** dropoutDesc, uint32_t* auxFlags);
+int ours_GetRNNForwardInferenceAlgorithmMaxCount(void* handle, void* rnnDesc, int* count);
+int ours_GetRNNForwardTrainingAlgorithmMaxCount(void* handle, void* rnnDesc, int* count);
+int ours_GetRNNLinLayerBiasParams(void* handle, void* rnnDesc, int pseudoLayer, void* xDesc, void* wDesc, const void* w, int linLayerID, void* linLayerBiasDesc, void** linLayerBias);
+int ours_GetRNNLinLayerMatrixParams(void* handle, void* rnnDesc, int pseudoLayer, void* xDesc, void* wDesc, const void* w, int linLayerID, void* linLayerMatDesc, void** linLayerMat);
+int ours_GetRNNMatrixMathType(void* rnnDesc, int* mType);
+int ours_GetRNNPaddingMode(void* rnnDesc, unsigned int* paddingMode);
+int ours_GetRNNParamsSize(void* handle, void* rnnDesc, void* xDesc, size_t* sizeInBytes, int dataType);
+int ours_GetRNNProjectionLayers(void* handle, void* rnnDesc, int* recProjSize, int* outProjSize);
+int ours_GetRNNTempSpaceSizes(void* handle, void* rnnDesc, int fwdMode, void* xDesc, size_t* workSpaceSize, size_t* reserveSpaceSize);
+int ours_GetRNNTrainingReserveSize(void* handle, void* rnnDesc, int seqLength, const void** xDesc, size_t* sizeInBytes);
+int ours_GetRNNWeightParams(void* handle, void* rnnDesc, int32_t pseudoLayer, size_t weightSpaceSize, const void* weightSpace, int32_t linLayerID, void* mDesc, void** mAddr, void* bDesc, void** bAddr);
+int ours_GetRNNWeightSpaceSize(void* handle, void* rnnDesc, size_t* weightSpaceSize);
+int ours_GetRNNWorkspaceSize(void* handle, void* rnnDesc, int seqLength, const void** xDesc, size_t* sizeInBytes);
 int ours_GetStream(void* handle, void** streamId);
 int ours_GetTensor4dDescriptor(void* tensorDesc, int* dataType, int* n, int* c, int* h, int* w, int* nStride, int* cStride, int* hStride, int* wStride);
 int ours_GetTensorNdDescriptor(void* tensorDesc, int nbDimsRequested, int* dataType, int* nbDims, int* dimA, int* strideA);
@@ -99,17 +151,53 @@ size_t ours_GetVersion(void);
 int ours_PoolingBackward(void* handle, void* poolingDesc, const void* alpha, void* yDesc, const void* y, void* dyDesc, const void* dy, void* xDesc, const void* x, const void* beta, void* dxDesc, void* dx);
 int ours_PoolingForward(void* handle, void* poolingDesc, const void* alpha, void* xDesc, const void* x, const void* beta, void* yDesc, void* y);
 int ours_QueryRuntimeError(void* handle, int* rstatus, int mode, void* tag);
+int ours_RNNBackwardData(void* handle, void* rnnDesc, int seqLength, const void** yDesc, const void* y, const void** dyDesc, const void* dy, void* dhyDesc, const void* dhy, void* dcyDesc, const void* dcy, void* wDesc, const void* w, void* hxDesc, const void* hx, void* cxDesc, const void* cx, const void** dxDesc, void* dx, void* dhxDesc, void* dhx, void* dcxDesc, void* dcx, void* workSpace, size_t workSpaceSizeInBytes, void* reserveSpace, size_t reserveSpaceSizeInBytes);
+int ours_RNNBackwardDataEx(void* handle, void* rnnDesc, void* yDesc, const void* y, void* dyDesc, const void* dy, void* dcDesc, const void* dcAttn, void* dhyDesc, const void* dhy, void* dcyDesc, const void* dcy, void* wDesc, const void* w, void* hxDesc, const void* hx, void* cxDesc, const void* cx, void* dxDesc, void* dx, void* dhxDesc, void* dhx, void* dcxDesc, void* dcx, void* dkDesc, void* dkeys, void* workSpace, size_t workSpaceSizeInBytes, void* reserveSpace, size_t reserveSpaceSizeInBytes);
+int ours_RNNBackwardData_v8(void* handle, void* rnnDesc, const int32_t* devSeqLengths, void* yDesc, const void* y, const void* dy, void* xDesc, void* dx, void* hDesc, const void* hx, const void* dhy, void* dhx, void* cDesc, const void* cx, const void* dcy, void* dcx, size_t weightSpaceSize, const void* weightSpace, size_t workSpaceSize, void* workSpace, size_t reserveSpaceSize, void* reserveSpace);
+int ours_RNNBackwardWeights(void* handle, void* rnnDesc, int seqLength, const void** xDesc, const void* x, void* hxDesc, const void* hx, const void** yDesc, const void* y, const void* workSpace, size_t workSpaceSizeInBytes, void* dwDesc, void* dw, const void* reserveSpace, size_t reserveSpaceSizeInBytes);
+int ours_RNNBackwardWeightsEx(void* handle, void* rnnDesc, void* xDesc, const void* x, void* hxDesc, const void* hx, void* yDesc, const void* y, void* workSpace, size_t workSpaceSizeInBytes, void* dwDesc, void* dw, void* reserveSpace, size_t reserveSpaceSizeInBytes);
+int ours_RNNBackwardWeights_v8(void* handle, void* rnnDesc, int addGrad, const int32_t* devSeqLengths, void* xDesc, const void* x, void* hDesc, const void* hx, void* yDesc, const void* y, size_t weightSpaceSize, void* dweightSpace, size_t workSpaceSize, void* workSpace, size_t reserveSpaceSize, void* reserveSpace);
+int ours_RNNForward(void* handle, void* rnnDesc, int fwdMode, const int32_t* devSeqLengths, void* xDesc, const void* x, void* yDesc, void* y, void* hDesc, const void* hx, void* hy, void* cDesc, const void* cx, void* cy, size_t weightSpaceSize, const void* weightSpace, size_t workSpaceSize, void* workSpace, size_t reserveSpaceSize, void* reserveSpace);
+int ours_RNNForwardInference(void* handle, void* rnnDesc, int seqLength, const void** xDesc, const void* x, void* hxDesc, const void* hx, void* cxDesc, const void* cx, void* wDesc, const void* w, const void** yDesc, void* y, void* hyDesc, void* hy, void* cyDesc, void* cy, void* workSpace, size_t workSpaceSizeInBytes);
+int ours_RNNForwardInferenceEx(void* handle, void* rnnDesc, void* xDesc, const void* x, void* hxDesc, const void* hx, void* cxDesc, const void* cx, void* wDesc, const void* w, void* yDesc, void* y, void* hyDesc, void* hy, void* cyDesc, void* cy, void* kDesc, const void* keys, void* cDesc, void* cAttn, void* iDesc, void* iAttn, void* qDesc, void* queries, void* workSpace, size_t workSpaceSizeInBytes);
+int ours_RNNForwardTraining(void* handle, void* rnnDesc, int seqLength, const void** xDesc, const void* x, void* hxDesc, const void* hx, void* cxDesc, const void* cx, void* wDesc, const void* w, const void** yDesc, void* y, void* hyDesc, void* hy, void* cyDesc, void* cy, void* workSpace, size_t workSpaceSizeInBytes, void* reserveSpace, size_t reserveSpaceSizeInBytes);
+int ours_RNNForwardTrainingEx(void* handle, void* rnnDesc, void* xDesc, const void* x, void* hxDesc, const void* hx, void* cxDesc, const void* cx, void* wDesc, const void* w, void* yDesc, void* y, void* hyDesc, void* hy, void* cyDesc, void* cy, void* kDesc, const void* keys, void* cDesc, void* cAttn, void* iDesc, void* iAttn, void* qDesc, void* queries, void* workSpace, size_t workSpaceSizeInBytes, void* reserveSpace, size_t reserveSpaceSizeInBytes);
+int ours_RNNGetClip(void* handle, void* rnnDesc, int* clipMode, int* clipNanOpt, double* lclip, double* rclip);
+int ours_RNNGetClip_v8(void* rnnDesc, int* clipMode, int* clipNanOpt, double* lclip, double* rclip);
+int ours_RNNGetClip_v9(void* rnnDesc, int* clipMode, double* lclip, double* rclip);
+int ours_RNNSetClip(void* handle, void* rnnDesc, int clipMode, int clipNanOpt, double lclip, double rclip);
+int ours_RNNSetClip_v8(void* rnnDesc, int clipMode, int clipNanOpt, double lclip, double rclip);
+int ours_RNNSetClip_v9(void* rnnDesc, int clipMode, double lclip, double rclip);
+int ours_RestoreAlgorithm(void* handle, void* algoSpace, size_t algoSpaceSizeInBytes, void* algoDesc);
+int ours_RestoreDropoutDescriptor(void* dropoutDesc, void* handle, float dropout, void* states, size_t stateSizeInBytes, unsigned long long seed);
+int ours_SaveAlgorithm(void* handle, void* algoDesc, void* algoSpace, size_t algoSpaceSizeInBytes);
 int ours_SetActivationDescriptor(void* activationDesc, int mode, int reluNanOpt, double coef);
 int ours_SetActivationDescriptorSwishBeta(void* activationDesc, double swish_beta);
+int ours_SetAlgorithmDescriptor(void* algoDesc, int algorithm);
+int ours_SetAlgorithmPerformance(void* algoPerf, void* algoDesc, int status, float time, size_t memory);
+int ours_SetCTCLossDescriptor(void* ctcLossDesc, int compType);
+int ours_SetCTCLossDescriptorEx(void* ctcLossDesc, int compType, int normMode, int gradMode);
+int ours_SetCTCLossDescriptor_v8(void* ctcLossDesc, int compType, int normMode, int gradMode, int maxLabelLength);
+int ours_SetCTCLossDescriptor_v9(void* ctcLossDesc, int compType, int normMode, int ctcGradMode, int maxLabelLength);
 int ours_SetConvolution2dDescriptor(void* convDesc, int pad_h, int pad_w, int u, int v, int dilation_h, int dilation_w, int mode, int computeType);
 int ours_SetConvolutionGroupCount(void* convDesc, int groupCount);
 int ours_SetConvolutionMathType(void* convDesc, int mathType);
 int ours_SetConvolutionNdDescriptor(void* convDesc, int arrayLength, const int* padA, const int* filterStrideA, const int* dilationA, int mode, int computeType);
 int ours_SetConvolutionReorderType(void* convDesc, int reorderType);
+int ours_SetDropoutDescriptor(void* dropoutDesc, void* handle, float dropout, void* states, size_t stateSizeInBytes, unsigned long long seed);
 int ours_SetFilter4dDescriptor(void* filterDesc, int dataType, int format, int k, int c, int h, int w);
 int ours_SetFilterNdDescriptor(void* filterDesc, int dataType, int format, int nbDims, const int* filterDimA);
+int ours_SetPersistentRNNPlan(void* rnnDesc, void* plan);
 int ours_SetPooling2dDescriptor(void* poolingDesc, int mode, int maxpoolingNanOpt, int windowHeight, int windowWidth, int verticalPadding, int horizontalPadding, int verticalStride, int horizontalStride);
 int ours_SetPoolingNdDescriptor(void* poolingDesc, int mode, int maxpoolingNanOpt, int nbDims, const int* windowDimA, const int* paddingA, const int* strideA);
+int ours_SetRNNAlgorithmDescriptor(void* handle, void* rnnDesc, void* algoDesc);
+int ours_SetRNNBiasMode(void* rnnDesc, int biasMode);
+int ours_SetRNNDataDescriptor(void* rnnDataDesc, int dataType, int layout, int maxSeqLength, int batchSize, int vectorSize, const int* seqLengthArray, void* paddingFill);
+int ours_SetRNNDescriptor(void* handle, void* rnnDesc, int hiddenSize, int numLayers, void* dropoutDesc, int inputMode, int direction, int mode, int algo, int mathPrec);
+int ours_SetRNNDescriptor_v8(void* rnnDesc, int algo, int cellMode, int biasMode, int dirMode, int inputMode, int dataType, int mathPrec, int mathType, int32_t inputSize, int32_t hiddenSize, int32_t projSize, int32_t numLayers, void* dropoutDesc, uint32_t auxFlags);
+int ours_SetRNNMatrixMathType(void* rnnDesc, int mType);
+int ours_SetRNNPaddingMode(void* rnnDesc, unsigned int paddingMode);
+int ours_SetRNNProjectionLayers(void* handle, void* rnnDesc, int recProjSize, int outProjSize);
 int ours_SetStream(void* handle, void* streamId);
 int ours_SetTensor4dDescriptor(void* tensorDesc, int format, int dataType, int n, int c, int h, int w);
 int ours_SetTensor4dDescriptorEx(void* tensorDesc, int dataType, int n, int c, int h, int w, int nStride, int cStride, int hStride, int wStride);
@@ -138,10 +226,6 @@ int passed_BatchNormalizationForwardTraining_400(void* handle, int mode, const v
 int adopted_BatchNormalizationForwardTraining(void* handle, int mode, const void* alpha, const void* beta, void* xDesc, const void* x, void* yDesc, void* y, void* bnScaleBiasMeanVarDesc, const void* bnScale, const void* bnBias, double exponentialAverageFactor, void* resultRunningMean, void* resultRunningVariance, double epsilon, void* resultSaveMean, void* resultSaveInvVariance);
 int passed_BatchNormalizationForwardTrainingEx_706(void* handle, int mode, int bnOps, const void* alpha, const void* beta, void* xDesc, const void* xData, void* zDesc, const void* zData, void* yDesc, void* yData, void* bnScaleBiasMeanVarDesc, const void* bnScale, const void* bnBias, double exponentialAverageFactor, void* resultRunningMean, void* resultRunningVariance, double epsilon, void* resultSaveMean, void* resultSaveInvVariance, void* activationDesc, void* workspace, size_t workSpaceSizeInBytes, void* reserveSpace, size_t reserveSpaceSizeInBytes);
 int adopted_BatchNormalizationForwardTrainingEx(void* handle, int mode, int bnOps, const void* alpha, const void* beta, void* xDesc, const void* xData, void* zDesc, const void* zData, void* yDesc, void* yData, void* bnScaleBiasMeanVarDesc, const void* bnScale, const void* bnBias, double exponentialAverageFactor, void* resultRunningMean, void* resultRunningVariance, double epsilon, void* resultSaveMean, void* resultSaveInvVariance, void* activationDesc, void* workspace, size_t workSpaceSizeInBytes, void* reserveSpace, size_t reserveSpaceSizeInBytes);
-int passed_BuildRNNDynamic_800(void* handle, void* rnnDesc, int miniBatch);
-int passed_CTCLoss_700(void* handle, void* probsDesc, const void* probs, const int* labels, const int* labelLengths, const int* inputLengths, void* costs, void* gradientsDesc, const void* gradients, int algo, void* ctcLossDesc, void* workspace, size_t workSpaceSizeInBytes);
-int passed_CTCLoss_800(void* handle, void* probsDesc, const void* probs, const int* hostLabels, const int* hostLabelLengths, const int* hostInputLengths, void* costs, void* gradientsDesc, void* gradients, int algo, void* ctcLossDesc, void* workspace, size_t workSpaceSizeInBytes);
-int passed_CTCLoss_v8_800(void* handle, int algo, void* ctcLossDesc, void* probsDesc, const void* probs, const int* labels, const int* labelLengths, const int* inputLengths, void* costs, void* gradientsDesc, void* gradients, size_t workSpaceSizeInBytes, void* workspace);
 int passed_CausalConv1dBackward_929(void* stream, const void* x, const void* weight, const void* bias, const void* dy, void* dx, void* dweight, void* dbias, int batch, int dim, int seqLen, int kernelSize, int dataType, int dwDataType, int activation);
 int passed_CausalConv1dForward_929(void* stream, const void* x, const void* weight, const void* bias, void* y, int batch, int dim, int seqLen, int kernelSize, int dataType, int activation);
 int passed_CausalConv1dNwhBackward_929(void* stream, const void* x, const void* weight, const void* bias, const void* dy, void* dx, void* dweight, void* dbias, int batch, int dim, int seqLen, int kernelSize, int dataType, int dwDataType, int activation);
@@ -158,13 +242,8 @@ int passed_ConvolutionForward_400(void* handle, const void* alpha, void* xDesc, 
 int adopted_ConvolutionForward(void* handle, const void* alpha, void* xDesc, const void* x, void* wDesc, const void* w, void* convDesc, int algo, void* workSpace, size_t workSpaceSizeInBytes, const void* beta, void* yDesc, void* y);
 int adopted_Create(void** handle);
 int passed_CreateAttnDescriptor_706(void** attnDesc);
-int passed_CreateCTCLossDescriptor_700(void** ctcLossDesc);
-int passed_CreateDropoutDescriptor_500(void** dropoutDesc);
 int passed_CreateLRNDescriptor_400(void** normDesc);
 int passed_CreateOpTensorDescriptor_500(void** opTensorDesc);
-int passed_CreatePersistentRNNPlan_600(void* rnnDesc, int minibatch, int dataType, void** plan);
-int passed_CreateRNNDataDescriptor_706(void** rnnDataDesc);
-int passed_CreateRNNDescriptor_500(void** rnnDesc);
 int passed_CreateReduceTensorDescriptor_600(void** reduceTensorDesc);
 int passed_CreateSeqDataDescriptor_706(void** seqDataDesc);
 int passed_CreateSpatialTransformerDescriptor_500(void** stDesc);
@@ -172,13 +251,8 @@ int passed_CreateTensorTransformDescriptor_706(void** transformDesc);
 int passed_DeriveNormTensorDescriptor_800(void* derivedNormScaleBiasDesc, void* derivedNormMeanVarDesc, void* xDesc, int mode, int groupCnt);
 int adopted_Destroy(void* handle);
 int passed_DestroyAttnDescriptor_706(void* attnDesc);
-int passed_DestroyCTCLossDescriptor_700(void* ctcLossDesc);
-int passed_DestroyDropoutDescriptor_500(void* dropoutDesc);
 int passed_DestroyLRNDescriptor_400(void* lrnDesc);
 int passed_DestroyOpTensorDescriptor_500(void* opTensorDesc);
-int passed_DestroyPersistentRNNPlan_600(void* plan);
-int passed_DestroyRNNDataDescriptor_706(void* rnnDataDesc);
-int passed_DestroyRNNDescriptor_500(void* rnnDesc);
 int passed_DestroyReduceTensorDescriptor_600(void* reduceTensorDesc);
 int passed_DestroySeqDataDescriptor_706(void* seqDataDesc);
 int passed_DestroySpatialTransformerDescriptor_500(void* stDesc);
@@ -188,7 +262,6 @@ int passed_DivisiveNormalizationForward_400(void* handle, void* normDesc, int mo
 int passed_DropoutBackward_500(void* handle, void* dropoutDesc, void* dydesc, const void* dy, void* dxdesc, void* dx, void* reserveSpace, size_t reserveSpaceSizeInBytes);
 int passed_DropoutForward_500(void* handle, void* dropoutDesc, void* xdesc, const void* x, void* ydesc, void* y, void* reserveSpace, size_t reserveSpaceSizeInBytes);
 int passed_DropoutGetReserveSpaceSize_500(void* xdesc, size_t* sizeInBytes);
-int passed_DropoutGetStatesSize_500(void* handle, size_t* sizeInBytes);
 int passed_FFTCausalConv1dBackward_929(void* stream, const void* x, const void* weight, const void* dy, void* dx, void* dweight, int batch, int dim, int seqLen, int kernelSize, int dataType);
 int passed_FFTCausalConv1dForward_929(void* stream, const void* x, const void* weight, void* y, int batch, int dim, int seqLen, int kernelSize, int dataType);
 int passed_FindConvolutionBackwardDataAlgorithm_400(void* handle, void* wDesc, void* dyDesc, void* convDesc, void* dxDesc, int requestedAlgoCount, int* returnedAlgoCount, void* perfResults);
@@ -210,12 +283,6 @@ int passed_GetBatchNormalizationForwardTrainingExWorkspaceSize_706(void* handle,
 int adopted_GetBatchNormalizationForwardTrainingExWorkspaceSize(void* handle, int mode, int bnOps, void* xDesc, void* zDesc, void* yDesc, void* bnScaleBiasMeanVarDesc, void* activationDesc, size_t* sizeInBytes);
 int passed_GetBatchNormalizationTrainingExReserveSpaceSize_706(void* handle, int mode, int bnOps, void* activationDesc, void* xDesc, size_t* sizeInBytes);
 int adopted_GetBatchNormalizationTrainingExReserveSpaceSize(void* handle, int mode, int bnOps, void* activationDesc, void* xDesc, size_t* sizeInBytes);
-int passed_GetCTCLossDescriptor_700(void* ctcLossDesc, int* compType);
-int passed_GetCTCLossDescriptorEx_706(void* ctcLossDesc, int* compType, int* normMode, int* gradMode);
-int passed_GetCTCLossDescriptor_v8_800(void* ctcLossDesc, int* compType, int* normMode, int* gradMode, int* maxLabelLength);
-int passed_GetCTCLossDescriptor_v9_900(void* ctcLossDesc, int* compType, int* normMode, int* ctcGradMode, int* maxLabelLength);
-int passed_GetCTCLossWorkspaceSize_700(void* handle, void* probsDesc, void* gradientsDesc, const int* labels, const int* labelLengths, const int* inputLengths, int algo, void* ctcLossDesc, size_t* sizeInBytes);
-int passed_GetCTCLossWorkspaceSize_v8_800(void* handle, int algo, void* ctcLossDesc, void* probsDesc, void* gradientsDesc, size_t* sizeInBytes);
 int passed_GetCallback_706(unsigned int* mask, void** udata, void** fptr);
 int passed_GetConvolutionBackwardDataAlgorithm_400(void* handle, void* wDesc, void* dyDesc, void* convDesc, void* dxDesc, int preference, size_t memoryLimitInBytes, int* algo);
 int passed_GetConvolutionBackwardDataAlgorithm_v7_700(void* handle, void* filterDesc, void* diffDesc, void* convDesc, void* gradDesc, int requestedAlgoCount, int* returnedAlgoCount, void* perfResults);
@@ -232,7 +299,6 @@ int passed_GetConvolutionForwardAlgorithm_v7_700(void* handle, void* srcDesc, vo
 int adopted_GetConvolutionForwardAlgorithm_v7(void* handle, void* srcDesc, void* filterDesc, void* convDesc, void* destDesc, int requestedAlgoCount, int* returnedAlgoCount, void* perfResults);
 int passed_GetConvolutionForwardWorkspaceSize_400(void* handle, void* xDesc, void* wDesc, void* convDesc, void* yDesc, int algo, size_t* sizeInBytes);
 int adopted_GetConvolutionForwardWorkspaceSize(void* handle, void* xDesc, void* wDesc, void* convDesc, void* yDesc, int algo, size_t* sizeInBytes);
-int passed_GetDropoutDescriptor_700(void* dropoutDesc, void* handle, float* dropout, void** states, unsigned long long* seed);
 int passed_GetExecutionPlanWorkspaceSize_929(void* handle, void* executionPlan, void* variantPack, size_t* workspaceSizeInBytes);
 int passed_GetFilterSizeInBytes_706(void* filterDesc, size_t* size);
 int passed_GetLRNDescriptor_400(void* normDesc, unsigned int* lrnN, double* lrnAlpha, double* lrnBeta, double* lrnK);
@@ -242,27 +308,6 @@ int passed_GetNormalizationBackwardWorkspaceSize_800(void* handle, int mode, int
 int passed_GetNormalizationForwardTrainingWorkspaceSize_800(void* handle, int mode, int normOps, int algo, void* xDesc, void* zDesc, void* yDesc, void* normScaleBiasDesc, void* activationDesc, void* normMeanVarDesc, size_t* sizeInBytes, int groupCnt);
 int passed_GetNormalizationTrainingReserveSpaceSize_800(void* handle, int mode, int normOps, int algo, void* activationDesc, void* xDesc, size_t* sizeInBytes, int groupCnt);
 int passed_GetOpTensorDescriptor_500(void* opTensorDesc, int* opTensorOp, int* opTensorCompType, int* opTensorNanOpt);
-int passed_GetRNNBackwardDataAlgorithmMaxCount_706(void* handle, void* rnnDesc, int* count);
-int passed_GetRNNBackwardWeightsAlgorithmMaxCount_706(void* handle, void* rnnDesc, int* count);
-int passed_GetRNNBiasMode_706(void* rnnDesc, int* biasMode);
-int passed_GetRNNDataDescriptor_706(void* rnnDataDesc, int* dataType, int* layout, int* maxSeqLength, int* batchSize, int* vectorSize, int arrayLengthRequested, int* seqLengthArray, void* paddingFill);
-int passed_GetRNNDescriptor_700(void* handle, void* rnnDesc, int* hiddenSize, int* numLayers, void** dropoutDesc, int* inputMode, int* direction, int* mode, int* algo, int* mathPrec);
-int passed_GetRNNDescriptor_v6_800(void* handle, void* rnnDesc, int* hiddenSize, int* numLayers, void** dropoutDesc, int* inputMode, int* direction, int* cellMode, int* algo, int* mathPrec);
-int passed_GetRNNDescriptor_v8_800(void* rnnDesc, int* algo, int* cellMode, int* biasMode, int* dirMode, int* inputMode, int* dataType, int* mathPrec, int* mathType, int32_t* inputSize, int32_t* hiddenSize, int32_t* projSize, int32_t* numLayers, void** dropoutDesc, uint32_t* auxFlags);
-int passed_GetRNNForwardInferenceAlgorithmMaxCount_706(void* handle, void* rnnDesc, int* count);
-int passed_GetRNNForwardTrainingAlgorithmMaxCount_706(void* handle, void* rnnDesc, int* count);
-int passed_GetRNNLinLayerBiasParams_500(void* handle, void* rnnDesc, int pseudoLayer, void* xDesc, void* wDesc, const void* w, int linLayerID, void* linLayerBiasDesc, void** linLayerBias);
-int passed_GetRNNLinLayerMatrixParams_500(void* handle, void* rnnDesc, int pseudoLayer, void* xDesc, void* wDesc, const void* w, int linLayerID, void* linLayerMatDesc, void** linLayerMat);
-int passed_GetRNNMatrixMathType_706(void* rnnDesc, int* mType);
-int passed_GetRNNPaddingMode_706(void* rnnDesc, int* paddingMode);
-int passed_GetRNNPaddingMode_800(void* rnnDesc, unsigned int* paddingMode);
-int passed_GetRNNParamsSize_500(void* handle, void* rnnDesc, void* xDesc, size_t* sizeInBytes, int dataType);
-int passed_GetRNNProjectionLayers_706(void* handle, void* rnnDesc, int* recProjSize, int* outProjSize);
-int passed_GetRNNTempSpaceSizes_800(void* handle, void* rnnDesc, int fwdMode, void* xDesc, size_t* workSpaceSize, size_t* reserveSpaceSize);
-int passed_GetRNNTrainingReserveSize_500(void* handle, void* rnnDesc, int seqLength, const void** xDesc, size_t* sizeInBytes);
-int passed_GetRNNWeightParams_800(void* handle, void* rnnDesc, int32_t pseudoLayer, size_t weightSpaceSize, const void* weightSpace, int32_t linLayerID, void* mDesc, void** mAddr, void* bDesc, void** bAddr);
-int passed_GetRNNWeightSpaceSize_800(void* handle, void* rnnDesc, size_t* weightSpaceSize);
-int passed_GetRNNWorkspaceSize_500(void* handle, void* rnnDesc, int seqLength, const void** xDesc, size_t* sizeInBytes);
 int passed_GetReduceTensorDescriptor_600(void* reduceTensorDesc, int* reduceTensorOp, int* reduceTensorCompType, int* reduceTensorNanOpt, int* reduceTensorIndices, int* reduceTensorIndicesType);
 int passed_GetReductionIndicesSize_600(void* handle, void* reduceTensorDesc, void* aDesc, void* cDesc, size_t* sizeInBytes);
 int passed_GetReductionWorkspaceSize_600(void* handle, void* reduceTensorDesc, void* aDesc, void* cDesc, size_t* sizeInBytes);
@@ -299,49 +344,13 @@ int passed_PoolingBackward_400(void* handle, void* poolingDesc, const void* alph
 int adopted_PoolingBackward(void* handle, void* poolingDesc, const void* alpha, void* yDesc, const void* y, void* dyDesc, const void* dy, void* xDesc, const void* x, const void* beta, void* dxDesc, void* dx);
 int passed_PoolingForward_400(void* handle, void* poolingDesc, const void* alpha, void* xDesc, const void* x, const void* beta, void* yDesc, void* y);
 int adopted_PoolingForward(void* handle, void* poolingDesc, const void* alpha, void* xDesc, const void* x, const void* beta, void* yDesc, void* y);
-int passed_RNNBackwardData_500(void* handle, void* rnnDesc, int seqLength, const void** yDesc, const void* y, const void** dyDesc, const void* dy, void* dhyDesc, const void* dhy, void* dcyDesc, const void* dcy, void* wDesc, const void* w, void* hxDesc, const void* hx, void* cxDesc, const void* cx, const void** dxDesc, void* dx, void* dhxDesc, void* dhx, void* dcxDesc, void* dcx, void* workspace, size_t workSpaceSizeInBytes, const void* reserveSpace, size_t reserveSpaceSizeInBytes);
-int passed_RNNBackwardData_600(void* handle, void* rnnDesc, int seqLength, const void** yDesc, const void* y, const void** dyDesc, const void* dy, void* dhyDesc, const void* dhy, void* dcyDesc, const void* dcy, void* wDesc, const void* w, void* hxDesc, const void* hx, void* cxDesc, const void* cx, const void** dxDesc, void* dx, void* dhxDesc, void* dhx, void* dcxDesc, void* dcx, void* workSpace, size_t workSpaceSizeInBytes, void* reserveSpace, size_t reserveSpaceSizeInBytes);
-int passed_RNNBackwardDataEx_706(void* handle, void* rnnDesc, void* yDesc, const void* y, void* dyDesc, const void* dy, void* dcDesc, const void* dcAttn, void* dhyDesc, const void* dhy, void* dcyDesc, const void* dcy, void* wDesc, const void* w, void* hxDesc, const void* hx, void* cxDesc, const void* cx, void* dxDesc, void* dx, void* dhxDesc, void* dhx, void* dcxDesc, void* dcx, void* dkDesc, void* dkeys, void* workSpace, size_t workSpaceSizeInBytes, void* reserveSpace, size_t reserveSpaceSizeInBytes);
-int passed_RNNBackwardData_v8_800(void* handle, void* rnnDesc, const int32_t* devSeqLengths, void* yDesc, const void* y, const void* dy, void* xDesc, void* dx, void* hDesc, const void* hx, const void* dhy, void* dhx, void* cDesc, const void* cx, const void* dcy, void* dcx, size_t weightSpaceSize, const void* weightSpace, size_t workSpaceSize, void* workSpace, size_t reserveSpaceSize, void* reserveSpace);
-int passed_RNNBackwardWeights_500(void* handle, void* rnnDesc, int seqLength, const void** xDesc, const void* x, void* hxDesc, const void* hx, const void** yDesc, const void* y, const void* workSpace, size_t workSpaceSizeInBytes, void* dwDesc, void* dw, const void* reserveSpace, size_t reserveSpaceSizeInBytes);
-int passed_RNNBackwardWeightsEx_706(void* handle, void* rnnDesc, void* xDesc, const void* x, void* hxDesc, const void* hx, void* yDesc, const void* y, void* workSpace, size_t workSpaceSizeInBytes, void* dwDesc, void* dw, void* reserveSpace, size_t reserveSpaceSizeInBytes);
-int passed_RNNBackwardWeights_v8_800(void* handle, void* rnnDesc, int addGrad, const int32_t* devSeqLengths, void* xDesc, const void* x, void* hDesc, const void* hx, void* yDesc, const void* y, size_t weightSpaceSize, void* dweightSpace, size_t workSpaceSize, void* workSpace, size_t reserveSpaceSize, void* reserveSpace);
-int passed_RNNForward_800(void* handle, void* rnnDesc, int fwdMode, const int32_t* devSeqLengths, void* xDesc, const void* x, void* yDesc, void* y, void* hDesc, const void* hx, void* hy, void* cDesc, const void* cx, void* cy, size_t weightSpaceSize, const void* weightSpace, size_t workSpaceSize, void* workSpace, size_t reserveSpaceSize, void* reserveSpace);
-int passed_RNNForwardInference_500(void* handle, void* rnnDesc, int seqLength, const void** xDesc, const void* x, void* hxDesc, const void* hx, void* cxDesc, const void* cx, void* wDesc, const void* w, const void** yDesc, void* y, void* hyDesc, void* hy, void* cyDesc, void* cy, void* workSpace, size_t workSpaceSizeInBytes);
-int passed_RNNForwardInferenceEx_706(void* handle, void* rnnDesc, void* xDesc, const void* x, void* hxDesc, const void* hx, void* cxDesc, const void* cx, void* wDesc, const void* w, void* yDesc, void* y, void* hyDesc, void* hy, void* cyDesc, void* cy, void* kDesc, const void* keys, void* cDesc, void* cAttn, void* iDesc, void* iAttn, void* qDesc, void* queries, void* workSpace, size_t workSpaceSizeInBytes);
-int passed_RNNForwardTraining_500(void* handle, void* rnnDesc, int seqLength, const void** xDesc, const void* x, void* hxDesc, const void* hx, void* cxDesc, const void* cx, void* wDesc, const void* w, const void** yDesc, void* y, void* hyDesc, void* hy, void* cyDesc, void* cy, void* workSpace, size_t workSpaceSizeInBytes, void* reserveSpace, size_t reserveSpaceSizeInBytes);
-int passed_RNNForwardTrainingEx_706(void* handle, void* rnnDesc, void* xDesc, const void* x, void* hxDesc, const void* hx, void* cxDesc, const void* cx, void* wDesc, const void* w, void* yDesc, void* y, void* hyDesc, void* hy, void* cyDesc, void* cy, void* kDesc, const void* keys, void* cDesc, void* cAttn, void* iDesc, void* iAttn, void* qDesc, void* queries, void* workSpace, size_t workSpaceSizeInBytes, void* reserveSpace, size_t reserveSpaceSizeInBytes);
-int passed_RNNGetClip_706(void* handle, void* rnnDesc, int* clipMode, int* clipNanOpt, double* lclip, double* rclip);
-int passed_RNNGetClip_v8_800(void* rnnDesc, int* clipMode, int* clipNanOpt, double* lclip, double* rclip);
-int passed_RNNGetClip_v9_900(void* rnnDesc, int* clipMode, double* lclip, double* rclip);
-int passed_RNNSetClip_706(void* handle, void* rnnDesc, int clipMode, int clipNanOpt, double lclip, double rclip);
-int passed_RNNSetClip_v8_800(void* rnnDesc, int clipMode, int clipNanOpt, double lclip, double rclip);
-int passed_RNNSetClip_v9_900(void* rnnDesc, int clipMode, double lclip, double rclip);
 int passed_ReduceTensor_600(void* handle, void* reduceTensorDesc, void* indices, size_t indicesSizeInBytes, void* workspace, size_t workspaceSizeInBytes, const void* alpha, void* aDesc, const void* A, const void* beta, void* cDesc, void* C);
 int passed_ReorderFilterAndBias_706(void* handle, void* filterDesc, int reorderType, const void* filterData, void* reorderedFilterData, int reorderBias, const void* biasData, void* reorderedBiasData);
-int passed_RestoreDropoutDescriptor_700(void* dropoutDesc, void* handle, float dropout, void* states, size_t stateSizeInBytes, unsigned long long seed);
 int passed_ScaleTensor_400(void* handle, void* yDesc, void* y, const void* alpha);
 int passed_SetAttnDescriptor_706(void* attnDesc, unsigned int attnMode, int nHeads, double smScaler, int dataType, int computePrec, int mathType, void* attnDropoutDesc, void* postDropoutDesc, int qSize, int kSize, int vSize, int qProjSize, int kProjSize, int vProjSize, int oProjSize, int qoMaxSeqLength, int kvMaxSeqLength, int maxBatchSize, int maxBeamSize);
-int passed_SetCTCLossDescriptor_700(void* ctcLossDesc, int compType);
-int passed_SetCTCLossDescriptorEx_706(void* ctcLossDesc, int compType, int normMode, int gradMode);
-int passed_SetCTCLossDescriptor_v8_800(void* ctcLossDesc, int compType, int normMode, int gradMode, int maxLabelLength);
-int passed_SetCTCLossDescriptor_v9_900(void* ctcLossDesc, int compType, int normMode, int ctcGradMode, int maxLabelLength);
 int passed_SetCallback_706(unsigned int mask, void* udata, void* fptr);
-int passed_SetDropoutDescriptor_500(void* dropoutDesc, void* handle, float dropout, void* states, size_t stateSizeInBytes, unsigned long long seed);
 int passed_SetLRNDescriptor_400(void* normDesc, unsigned int lrnN, double lrnAlpha, double lrnBeta, double lrnK);
 int passed_SetOpTensorDescriptor_500(void* opTensorDesc, int opTensorOp, int opTensorCompType, int opTensorNanOpt);
-int passed_SetPersistentRNNPlan_600(void* rnnDesc, void* plan);
-int passed_SetRNNBiasMode_706(void* rnnDesc, int biasMode);
-int passed_SetRNNDataDescriptor_706(void* rnnDataDesc, int dataType, int layout, int maxSeqLength, int batchSize, int vectorSize, const int* seqLengthArray, void* paddingFill);
-int passed_SetRNNDescriptor_500(void* rnnDesc, int hiddenSize, int numLayers, void* dropoutDesc, int inputMode, int direction, int mode, int dataType);
-int passed_SetRNNDescriptor_700(void* handle, void* rnnDesc, int hiddenSize, int numLayers, void* dropoutDesc, int inputMode, int direction, int mode, int algo, int mathPrec);
-int passed_SetRNNDescriptor_v5_700(void* rnnDesc, int hiddenSize, int numLayers, void* dropoutDesc, int inputMode, int direction, int mode, int mathPrec);
-int passed_SetRNNDescriptor_v6_600(void* handle, void* rnnDesc, int hiddenSize, int numLayers, void* dropoutDesc, int inputMode, int direction, int cellMode, int algo, int mathPrec);
-int passed_SetRNNDescriptor_v8_800(void* rnnDesc, int algo, int cellMode, int biasMode, int dirMode, int inputMode, int dataType, int mathPrec, int mathType, int32_t inputSize, int32_t hiddenSize, int32_t projSize, int32_t numLayers, void* dropoutDesc, uint32_t auxFlags);
-int passed_SetRNNMatrixMathType_700(void* rnnDesc, int mType);
-int passed_SetRNNPaddingMode_706(void* rnnDesc, int paddingMode);
-int passed_SetRNNPaddingMode_800(void* rnnDesc, unsigned int paddingMode);
-int passed_SetRNNProjectionLayers_706(void* handle, void* rnnDesc, int recProjSize, int outProjSize);
 int passed_SetReduceTensorDescriptor_600(void* reduceTensorDesc, int reduceTensorOp, int reduceTensorCompType, int reduceTensorNanOpt, int reduceTensorIndices, int reduceTensorIndicesType);
 int passed_SetSeqDataDescriptor_706(void* seqDataDesc, int dataType, int nbDims, const int* dimA, const int* axes, size_t seqLengthArraySize, const int* seqLengthArray, void* paddingFill);
 int passed_SetSpatialTransformerNdDescriptor_500(void* stDesc, int samplerType, int dataType, int nbDims, const int* dimA);
@@ -379,35 +388,67 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(ours_BatchNormalizationForwardInference) \
   X(ours_BatchNormalizationForwardTraining) \
   X(ours_BatchNormalizationForwardTrainingEx) \
+  X(ours_BuildRNNDynamic) \
+  X(ours_CTCLoss) \
+  X(ours_CTCLoss_v8) \
   X(ours_ConvolutionBackwardBias) \
   X(ours_ConvolutionBackwardData) \
   X(ours_ConvolutionBackwardFilter) \
   X(ours_ConvolutionBiasActivationForward) \
   X(ours_ConvolutionForward) \
+  X(ours_CopyAlgorithmDescriptor) \
   X(ours_Create) \
   X(ours_CreateActivationDescriptor) \
+  X(ours_CreateAlgorithmDescriptor) \
+  X(ours_CreateAlgorithmPerformance) \
+  X(ours_CreateCTCLossDescriptor) \
   X(ours_CreateConvolutionDescriptor) \
+  X(ours_CreateDropoutDescriptor) \
   X(ours_CreateFilterDescriptor) \
+  X(ours_CreatePersistentRNNPlan) \
   X(ours_CreatePoolingDescriptor) \
+  X(ours_CreateRNNDataDescriptor) \
+  X(ours_CreateRNNDescriptor) \
   X(ours_CreateTensorDescriptor) \
   X(ours_DeriveBNTensorDescriptor) \
   X(ours_Destroy) \
   X(ours_DestroyActivationDescriptor) \
+  X(ours_DestroyAlgorithmDescriptor) \
+  X(ours_DestroyAlgorithmPerformance) \
+  X(ours_DestroyCTCLossDescriptor) \
   X(ours_DestroyConvolutionDescriptor) \
+  X(ours_DestroyDropoutDescriptor) \
   X(ours_DestroyFilterDescriptor) \
+  X(ours_DestroyPersistentRNNPlan) \
   X(ours_DestroyPoolingDescriptor) \
+  X(ours_DestroyRNNDataDescriptor) \
+  X(ours_DestroyRNNDescriptor) \
   X(ours_DestroyTensorDescriptor) \
+  X(ours_DropoutGetStatesSize) \
   X(ours_FindConvolutionBackwardDataAlgorithm) \
   X(ours_FindConvolutionBackwardDataAlgorithmEx) \
   X(ours_FindConvolutionBackwardFilterAlgorithm) \
   X(ours_FindConvolutionBackwardFilterAlgorithmEx) \
   X(ours_FindConvolutionForwardAlgorithm) \
   X(ours_FindConvolutionForwardAlgorithmEx) \
+  X(ours_FindRNNBackwardDataAlgorithmEx) \
+  X(ours_FindRNNBackwardWeightsAlgorithmEx) \
+  X(ours_FindRNNForwardInferenceAlgorithmEx) \
+  X(ours_FindRNNForwardTrainingAlgorithmEx) \
   X(ours_GetActivationDescriptor) \
   X(ours_GetActivationDescriptorSwishBeta) \
+  X(ours_GetAlgorithmDescriptor) \
+  X(ours_GetAlgorithmPerformance) \
+  X(ours_GetAlgorithmSpaceSize) \
   X(ours_GetBatchNormalizationBackwardExWorkspaceSize) \
   X(ours_GetBatchNormalizationForwardTrainingExWorkspaceSize) \
   X(ours_GetBatchNormalizationTrainingExReserveSpaceSize) \
+  X(ours_GetCTCLossDescriptor) \
+  X(ours_GetCTCLossDescriptorEx) \
+  X(ours_GetCTCLossDescriptor_v8) \
+  X(ours_GetCTCLossDescriptor_v9) \
+  X(ours_GetCTCLossWorkspaceSize) \
+  X(ours_GetCTCLossWorkspaceSize_v8) \
   X(ours_GetConvolution2dDescriptor) \
   X(ours_GetConvolution2dForwardOutputDim) \
   X(ours_GetConvolutionBackwardDataAlgorithm) \
@@ -428,6 +469,7 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(ours_GetConvolutionNdForwardOutputDim) \
   X(ours_GetConvolutionReorderType) \
   X(ours_GetCudartVersion) \
+  X(ours_GetDropoutDescriptor) \
   X(ours_GetErrorString) \
   X(ours_GetFilter4dDescriptor) \
   X(ours_GetFilterNdDescriptor) \
@@ -439,6 +481,25 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(ours_GetPoolingNdDescriptor) \
   X(ours_GetPoolingNdForwardOutputDim) \
   X(ours_GetProperty) \
+  X(ours_GetRNNBackwardDataAlgorithmMaxCount) \
+  X(ours_GetRNNBackwardWeightsAlgorithmMaxCount) \
+  X(ours_GetRNNBiasMode) \
+  X(ours_GetRNNDataDescriptor) \
+  X(ours_GetRNNDescriptor) \
+  X(ours_GetRNNDescriptor_v8) \
+  X(ours_GetRNNForwardInferenceAlgorithmMaxCount) \
+  X(ours_GetRNNForwardTrainingAlgorithmMaxCount) \
+  X(ours_GetRNNLinLayerBiasParams) \
+  X(ours_GetRNNLinLayerMatrixParams) \
+  X(ours_GetRNNMatrixMathType) \
+  X(ours_GetRNNPaddingMode) \
+  X(ours_GetRNNParamsSize) \
+  X(ours_GetRNNProjectionLayers) \
+  X(ours_GetRNNTempSpaceSizes) \
+  X(ours_GetRNNTrainingReserveSize) \
+  X(ours_GetRNNWeightParams) \
+  X(ours_GetRNNWeightSpaceSize) \
+  X(ours_GetRNNWorkspaceSize) \
   X(ours_GetStream) \
   X(ours_GetTensor4dDescriptor) \
   X(ours_GetTensorNdDescriptor) \
@@ -447,17 +508,53 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(ours_PoolingBackward) \
   X(ours_PoolingForward) \
   X(ours_QueryRuntimeError) \
+  X(ours_RNNBackwardData) \
+  X(ours_RNNBackwardDataEx) \
+  X(ours_RNNBackwardData_v8) \
+  X(ours_RNNBackwardWeights) \
+  X(ours_RNNBackwardWeightsEx) \
+  X(ours_RNNBackwardWeights_v8) \
+  X(ours_RNNForward) \
+  X(ours_RNNForwardInference) \
+  X(ours_RNNForwardInferenceEx) \
+  X(ours_RNNForwardTraining) \
+  X(ours_RNNForwardTrainingEx) \
+  X(ours_RNNGetClip) \
+  X(ours_RNNGetClip_v8) \
+  X(ours_RNNGetClip_v9) \
+  X(ours_RNNSetClip) \
+  X(ours_RNNSetClip_v8) \
+  X(ours_RNNSetClip_v9) \
+  X(ours_RestoreAlgorithm) \
+  X(ours_RestoreDropoutDescriptor) \
+  X(ours_SaveAlgorithm) \
   X(ours_SetActivationDescriptor) \
   X(ours_SetActivationDescriptorSwishBeta) \
+  X(ours_SetAlgorithmDescriptor) \
+  X(ours_SetAlgorithmPerformance) \
+  X(ours_SetCTCLossDescriptor) \
+  X(ours_SetCTCLossDescriptorEx) \
+  X(ours_SetCTCLossDescriptor_v8) \
+  X(ours_SetCTCLossDescriptor_v9) \
   X(ours_SetConvolution2dDescriptor) \
   X(ours_SetConvolutionGroupCount) \
   X(ours_SetConvolutionMathType) \
   X(ours_SetConvolutionNdDescriptor) \
   X(ours_SetConvolutionReorderType) \
+  X(ours_SetDropoutDescriptor) \
   X(ours_SetFilter4dDescriptor) \
   X(ours_SetFilterNdDescriptor) \
+  X(ours_SetPersistentRNNPlan) \
   X(ours_SetPooling2dDescriptor) \
   X(ours_SetPoolingNdDescriptor) \
+  X(ours_SetRNNAlgorithmDescriptor) \
+  X(ours_SetRNNBiasMode) \
+  X(ours_SetRNNDataDescriptor) \
+  X(ours_SetRNNDescriptor) \
+  X(ours_SetRNNDescriptor_v8) \
+  X(ours_SetRNNMatrixMathType) \
+  X(ours_SetRNNPaddingMode) \
+  X(ours_SetRNNProjectionLayers) \
   X(ours_SetStream) \
   X(ours_SetTensor4dDescriptor) \
   X(ours_SetTensor4dDescriptorEx) \
@@ -486,10 +583,6 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(adopted_BatchNormalizationForwardTraining) \
   X(passed_BatchNormalizationForwardTrainingEx_706) \
   X(adopted_BatchNormalizationForwardTrainingEx) \
-  X(passed_BuildRNNDynamic_800) \
-  X(passed_CTCLoss_700) \
-  X(passed_CTCLoss_800) \
-  X(passed_CTCLoss_v8_800) \
   X(passed_CausalConv1dBackward_929) \
   X(passed_CausalConv1dForward_929) \
   X(passed_CausalConv1dNwhBackward_929) \
@@ -506,13 +599,8 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(adopted_ConvolutionForward) \
   X(adopted_Create) \
   X(passed_CreateAttnDescriptor_706) \
-  X(passed_CreateCTCLossDescriptor_700) \
-  X(passed_CreateDropoutDescriptor_500) \
   X(passed_CreateLRNDescriptor_400) \
   X(passed_CreateOpTensorDescriptor_500) \
-  X(passed_CreatePersistentRNNPlan_600) \
-  X(passed_CreateRNNDataDescriptor_706) \
-  X(passed_CreateRNNDescriptor_500) \
   X(passed_CreateReduceTensorDescriptor_600) \
   X(passed_CreateSeqDataDescriptor_706) \
   X(passed_CreateSpatialTransformerDescriptor_500) \
@@ -520,13 +608,8 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(passed_DeriveNormTensorDescriptor_800) \
   X(adopted_Destroy) \
   X(passed_DestroyAttnDescriptor_706) \
-  X(passed_DestroyCTCLossDescriptor_700) \
-  X(passed_DestroyDropoutDescriptor_500) \
   X(passed_DestroyLRNDescriptor_400) \
   X(passed_DestroyOpTensorDescriptor_500) \
-  X(passed_DestroyPersistentRNNPlan_600) \
-  X(passed_DestroyRNNDataDescriptor_706) \
-  X(passed_DestroyRNNDescriptor_500) \
   X(passed_DestroyReduceTensorDescriptor_600) \
   X(passed_DestroySeqDataDescriptor_706) \
   X(passed_DestroySpatialTransformerDescriptor_500) \
@@ -536,7 +619,6 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(passed_DropoutBackward_500) \
   X(passed_DropoutForward_500) \
   X(passed_DropoutGetReserveSpaceSize_500) \
-  X(passed_DropoutGetStatesSize_500) \
   X(passed_FFTCausalConv1dBackward_929) \
   X(passed_FFTCausalConv1dForward_929) \
   X(passed_FindConvolutionBackwardDataAlgorithm_400) \
@@ -558,12 +640,6 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(adopted_GetBatchNormalizationForwardTrainingExWorkspaceSize) \
   X(passed_GetBatchNormalizationTrainingExReserveSpaceSize_706) \
   X(adopted_GetBatchNormalizationTrainingExReserveSpaceSize) \
-  X(passed_GetCTCLossDescriptor_700) \
-  X(passed_GetCTCLossDescriptorEx_706) \
-  X(passed_GetCTCLossDescriptor_v8_800) \
-  X(passed_GetCTCLossDescriptor_v9_900) \
-  X(passed_GetCTCLossWorkspaceSize_700) \
-  X(passed_GetCTCLossWorkspaceSize_v8_800) \
   X(passed_GetCallback_706) \
   X(passed_GetConvolutionBackwardDataAlgorithm_400) \
   X(passed_GetConvolutionBackwardDataAlgorithm_v7_700) \
@@ -580,7 +656,6 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(adopted_GetConvolutionForwardAlgorithm_v7) \
   X(passed_GetConvolutionForwardWorkspaceSize_400) \
   X(adopted_GetConvolutionForwardWorkspaceSize) \
-  X(passed_GetDropoutDescriptor_700) \
   X(passed_GetExecutionPlanWorkspaceSize_929) \
   X(passed_GetFilterSizeInBytes_706) \
   X(passed_GetLRNDescriptor_400) \
@@ -590,27 +665,6 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(passed_GetNormalizationForwardTrainingWorkspaceSize_800) \
   X(passed_GetNormalizationTrainingReserveSpaceSize_800) \
   X(passed_GetOpTensorDescriptor_500) \
-  X(passed_GetRNNBackwardDataAlgorithmMaxCount_706) \
-  X(passed_GetRNNBackwardWeightsAlgorithmMaxCount_706) \
-  X(passed_GetRNNBiasMode_706) \
-  X(passed_GetRNNDataDescriptor_706) \
-  X(passed_GetRNNDescriptor_700) \
-  X(passed_GetRNNDescriptor_v6_800) \
-  X(passed_GetRNNDescriptor_v8_800) \
-  X(passed_GetRNNForwardInferenceAlgorithmMaxCount_706) \
-  X(passed_GetRNNForwardTrainingAlgorithmMaxCount_706) \
-  X(passed_GetRNNLinLayerBiasParams_500) \
-  X(passed_GetRNNLinLayerMatrixParams_500) \
-  X(passed_GetRNNMatrixMathType_706) \
-  X(passed_GetRNNPaddingMode_706) \
-  X(passed_GetRNNPaddingMode_800) \
-  X(passed_GetRNNParamsSize_500) \
-  X(passed_GetRNNProjectionLayers_706) \
-  X(passed_GetRNNTempSpaceSizes_800) \
-  X(passed_GetRNNTrainingReserveSize_500) \
-  X(passed_GetRNNWeightParams_800) \
-  X(passed_GetRNNWeightSpaceSize_800) \
-  X(passed_GetRNNWorkspaceSize_500) \
   X(passed_GetReduceTensorDescriptor_600) \
   X(passed_GetReductionIndicesSize_600) \
   X(passed_GetReductionWorkspaceSize_600) \
@@ -647,49 +701,13 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(adopted_PoolingBackward) \
   X(passed_PoolingForward_400) \
   X(adopted_PoolingForward) \
-  X(passed_RNNBackwardData_500) \
-  X(passed_RNNBackwardData_600) \
-  X(passed_RNNBackwardDataEx_706) \
-  X(passed_RNNBackwardData_v8_800) \
-  X(passed_RNNBackwardWeights_500) \
-  X(passed_RNNBackwardWeightsEx_706) \
-  X(passed_RNNBackwardWeights_v8_800) \
-  X(passed_RNNForward_800) \
-  X(passed_RNNForwardInference_500) \
-  X(passed_RNNForwardInferenceEx_706) \
-  X(passed_RNNForwardTraining_500) \
-  X(passed_RNNForwardTrainingEx_706) \
-  X(passed_RNNGetClip_706) \
-  X(passed_RNNGetClip_v8_800) \
-  X(passed_RNNGetClip_v9_900) \
-  X(passed_RNNSetClip_706) \
-  X(passed_RNNSetClip_v8_800) \
-  X(passed_RNNSetClip_v9_900) \
   X(passed_ReduceTensor_600) \
   X(passed_ReorderFilterAndBias_706) \
-  X(passed_RestoreDropoutDescriptor_700) \
   X(passed_ScaleTensor_400) \
   X(passed_SetAttnDescriptor_706) \
-  X(passed_SetCTCLossDescriptor_700) \
-  X(passed_SetCTCLossDescriptorEx_706) \
-  X(passed_SetCTCLossDescriptor_v8_800) \
-  X(passed_SetCTCLossDescriptor_v9_900) \
   X(passed_SetCallback_706) \
-  X(passed_SetDropoutDescriptor_500) \
   X(passed_SetLRNDescriptor_400) \
   X(passed_SetOpTensorDescriptor_500) \
-  X(passed_SetPersistentRNNPlan_600) \
-  X(passed_SetRNNBiasMode_706) \
-  X(passed_SetRNNDataDescriptor_706) \
-  X(passed_SetRNNDescriptor_500) \
-  X(passed_SetRNNDescriptor_700) \
-  X(passed_SetRNNDescriptor_v5_700) \
-  X(passed_SetRNNDescriptor_v6_600) \
-  X(passed_SetRNNDescriptor_v8_800) \
-  X(passed_SetRNNMatrixMathType_700) \
-  X(passed_SetRNNPaddingMode_706) \
-  X(passed_SetRNNPaddingMode_800) \
-  X(passed_SetRNNProjectionLayers_706) \
   X(passed_SetReduceTensorDescriptor_600) \
   X(passed_SetSeqDataDescriptor_706) \
   X(passed_SetSpatialTransformerNdDescriptor_500) \
@@ -706,4 +724,4 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(passed_TransformTensorEx_706)
 
 /* The name of their table changes with them, so a dialect never takes a core that does not fit. */
-#define DNNSHIM_CORE_TABLE dnnshimDropInCore3dd28566
+#define DNNSHIM_CORE_TABLE dnnshimDropInCore141fdd91

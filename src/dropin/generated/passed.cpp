@@ -72,22 +72,6 @@ int passed_BatchNormalizationForwardTrainingEx_706(void* handle, int mode, int b
   static Counterpart function{"cudnnBatchNormalizationForwardTrainingEx", 70100, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_BatchNormalizationForwardTrainingEx_706)(call.handle(handle), mode, bnOps, alpha, beta, call.tensor(xDesc), xData, call.tensor(zDesc), zData, call.tensor(yDesc), yData, call.tensor(bnScaleBiasMeanVarDesc), bnScale, bnBias, exponentialAverageFactor, resultRunningMean, resultRunningVariance, epsilon, resultSaveMean, resultSaveInvVariance, call.activation(activationDesc), workspace, workSpaceSizeInBytes, reserveSpace, reserveSpaceSizeInBytes); });
 }
-int passed_BuildRNNDynamic_800(void* handle, void* rnnDesc, int miniBatch) {
-  static Counterpart function{"cudnnBuildRNNDynamic", 80000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_BuildRNNDynamic_800)(call.handle(handle), rnnDesc, miniBatch); });
-}
-int passed_CTCLoss_700(void* handle, void* probsDesc, const void* probs, const int* labels, const int* labelLengths, const int* inputLengths, void* costs, void* gradientsDesc, const void* gradients, int algo, void* ctcLossDesc, void* workspace, size_t workSpaceSizeInBytes) {
-  static Counterpart function{"cudnnCTCLoss", 70000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_CTCLoss_700)(call.handle(handle), call.tensor(probsDesc), probs, labels, labelLengths, inputLengths, costs, call.tensor(gradientsDesc), gradients, algo, ctcLossDesc, workspace, workSpaceSizeInBytes); });
-}
-int passed_CTCLoss_800(void* handle, void* probsDesc, const void* probs, const int* hostLabels, const int* hostLabelLengths, const int* hostInputLengths, void* costs, void* gradientsDesc, void* gradients, int algo, void* ctcLossDesc, void* workspace, size_t workSpaceSizeInBytes) {
-  static Counterpart function{"cudnnCTCLoss", 70000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_CTCLoss_800)(call.handle(handle), call.tensor(probsDesc), probs, hostLabels, hostLabelLengths, hostInputLengths, costs, call.tensor(gradientsDesc), gradients, algo, ctcLossDesc, workspace, workSpaceSizeInBytes); });
-}
-int passed_CTCLoss_v8_800(void* handle, int algo, void* ctcLossDesc, void* probsDesc, const void* probs, const int* labels, const int* labelLengths, const int* inputLengths, void* costs, void* gradientsDesc, void* gradients, size_t workSpaceSizeInBytes, void* workspace) {
-  static Counterpart function{"cudnnCTCLoss_v8", 80000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_CTCLoss_v8_800)(call.handle(handle), algo, ctcLossDesc, call.tensor(probsDesc), probs, labels, labelLengths, inputLengths, costs, call.tensor(gradientsDesc), gradients, workSpaceSizeInBytes, workspace); });
-}
 int passed_CausalConv1dBackward_929(void* stream, const void* x, const void* weight, const void* bias, const void* dy, void* dx, void* dweight, void* dbias, int batch, int dim, int seqLen, int kernelSize, int dataType, int dwDataType, int activation) {
   static Counterpart function{"cudnnCausalConv1dBackward", 92000, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_CausalConv1dBackward_929)(stream, x, weight, bias, dy, dx, dweight, dbias, batch, dim, seqLen, kernelSize, dataType, dwDataType, activation); });
@@ -128,14 +112,6 @@ int passed_CreateAttnDescriptor_706(void** attnDesc) {
   static Counterpart function{"cudnnCreateAttnDescriptor", 70100, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_CreateAttnDescriptor_706)(attnDesc); });
 }
-int passed_CreateCTCLossDescriptor_700(void** ctcLossDesc) {
-  static Counterpart function{"cudnnCreateCTCLossDescriptor", 70000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_CreateCTCLossDescriptor_700)(ctcLossDesc); });
-}
-int passed_CreateDropoutDescriptor_500(void** dropoutDesc) {
-  static Counterpart function{"cudnnCreateDropoutDescriptor", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_CreateDropoutDescriptor_500)(dropoutDesc); });
-}
 int passed_CreateLRNDescriptor_400(void** normDesc) {
   static Counterpart function{"cudnnCreateLRNDescriptor", 40000, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_CreateLRNDescriptor_400)(normDesc); });
@@ -143,18 +119,6 @@ int passed_CreateLRNDescriptor_400(void** normDesc) {
 int passed_CreateOpTensorDescriptor_500(void** opTensorDesc) {
   static Counterpart function{"cudnnCreateOpTensorDescriptor", 50000, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_CreateOpTensorDescriptor_500)(opTensorDesc); });
-}
-int passed_CreatePersistentRNNPlan_600(void* rnnDesc, int minibatch, int dataType, void** plan) {
-  static Counterpart function{"cudnnCreatePersistentRNNPlan", 60000, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_CreatePersistentRNNPlan_600)(rnnDesc, minibatch, dataType, plan); });
-}
-int passed_CreateRNNDataDescriptor_706(void** rnnDataDesc) {
-  static Counterpart function{"cudnnCreateRNNDataDescriptor", 70100, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_CreateRNNDataDescriptor_706)(rnnDataDesc); });
-}
-int passed_CreateRNNDescriptor_500(void** rnnDesc) {
-  static Counterpart function{"cudnnCreateRNNDescriptor", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_CreateRNNDescriptor_500)(rnnDesc); });
 }
 int passed_CreateReduceTensorDescriptor_600(void** reduceTensorDesc) {
   static Counterpart function{"cudnnCreateReduceTensorDescriptor", 60000, 99999999};
@@ -180,14 +144,6 @@ int passed_DestroyAttnDescriptor_706(void* attnDesc) {
   static Counterpart function{"cudnnDestroyAttnDescriptor", 70100, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_DestroyAttnDescriptor_706)(attnDesc); });
 }
-int passed_DestroyCTCLossDescriptor_700(void* ctcLossDesc) {
-  static Counterpart function{"cudnnDestroyCTCLossDescriptor", 70000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_DestroyCTCLossDescriptor_700)(ctcLossDesc); });
-}
-int passed_DestroyDropoutDescriptor_500(void* dropoutDesc) {
-  static Counterpart function{"cudnnDestroyDropoutDescriptor", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_DestroyDropoutDescriptor_500)(dropoutDesc); });
-}
 int passed_DestroyLRNDescriptor_400(void* lrnDesc) {
   static Counterpart function{"cudnnDestroyLRNDescriptor", 40000, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_DestroyLRNDescriptor_400)(lrnDesc); });
@@ -195,18 +151,6 @@ int passed_DestroyLRNDescriptor_400(void* lrnDesc) {
 int passed_DestroyOpTensorDescriptor_500(void* opTensorDesc) {
   static Counterpart function{"cudnnDestroyOpTensorDescriptor", 50000, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_DestroyOpTensorDescriptor_500)(opTensorDesc); });
-}
-int passed_DestroyPersistentRNNPlan_600(void* plan) {
-  static Counterpart function{"cudnnDestroyPersistentRNNPlan", 60000, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_DestroyPersistentRNNPlan_600)(plan); });
-}
-int passed_DestroyRNNDataDescriptor_706(void* rnnDataDesc) {
-  static Counterpart function{"cudnnDestroyRNNDataDescriptor", 70100, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_DestroyRNNDataDescriptor_706)(rnnDataDesc); });
-}
-int passed_DestroyRNNDescriptor_500(void* rnnDesc) {
-  static Counterpart function{"cudnnDestroyRNNDescriptor", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_DestroyRNNDescriptor_500)(rnnDesc); });
 }
 int passed_DestroyReduceTensorDescriptor_600(void* reduceTensorDesc) {
   static Counterpart function{"cudnnDestroyReduceTensorDescriptor", 60000, 99999999};
@@ -234,19 +178,15 @@ int passed_DivisiveNormalizationForward_400(void* handle, void* normDesc, int mo
 }
 int passed_DropoutBackward_500(void* handle, void* dropoutDesc, void* dydesc, const void* dy, void* dxdesc, void* dx, void* reserveSpace, size_t reserveSpaceSizeInBytes) {
   static Counterpart function{"cudnnDropoutBackward", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_DropoutBackward_500)(call.handle(handle), dropoutDesc, call.tensor(dydesc), dy, call.tensor(dxdesc), dx, reserveSpace, reserveSpaceSizeInBytes); });
+  return passed(function, [&](Passing& call) { return call.to(passed_DropoutBackward_500)(call.handle(handle), call.dropout(dropoutDesc), call.tensor(dydesc), dy, call.tensor(dxdesc), dx, reserveSpace, reserveSpaceSizeInBytes); });
 }
 int passed_DropoutForward_500(void* handle, void* dropoutDesc, void* xdesc, const void* x, void* ydesc, void* y, void* reserveSpace, size_t reserveSpaceSizeInBytes) {
   static Counterpart function{"cudnnDropoutForward", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_DropoutForward_500)(call.handle(handle), dropoutDesc, call.tensor(xdesc), x, call.tensor(ydesc), y, reserveSpace, reserveSpaceSizeInBytes); });
+  return passed(function, [&](Passing& call) { return call.to(passed_DropoutForward_500)(call.handle(handle), call.dropout(dropoutDesc), call.tensor(xdesc), x, call.tensor(ydesc), y, reserveSpace, reserveSpaceSizeInBytes); });
 }
 int passed_DropoutGetReserveSpaceSize_500(void* xdesc, size_t* sizeInBytes) {
   static Counterpart function{"cudnnDropoutGetReserveSpaceSize", 50000, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_DropoutGetReserveSpaceSize_500)(call.tensor(xdesc), sizeInBytes); });
-}
-int passed_DropoutGetStatesSize_500(void* handle, size_t* sizeInBytes) {
-  static Counterpart function{"cudnnDropoutGetStatesSize", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_DropoutGetStatesSize_500)(call.handle(handle), sizeInBytes); });
 }
 int passed_FFTCausalConv1dBackward_929(void* stream, const void* x, const void* weight, const void* dy, void* dx, void* dweight, int batch, int dim, int seqLen, int kernelSize, int dataType) {
   static Counterpart function{"cudnnFFTCausalConv1dBackward", 92000, 99999999};
@@ -282,7 +222,7 @@ int passed_FindConvolutionForwardAlgorithmEx_500(void* handle, void* xDesc, cons
 }
 int passed_GetAttnDescriptor_706(void* attnDesc, unsigned int* attnMode, int* nHeads, double* smScaler, int* dataType, int* computePrec, int* mathType, void** attnDropoutDesc, void** postDropoutDesc, int* qSize, int* kSize, int* vSize, int* qProjSize, int* kProjSize, int* vProjSize, int* oProjSize, int* qoMaxSeqLength, int* kvMaxSeqLength, int* maxBatchSize, int* maxBeamSize) {
   static Counterpart function{"cudnnGetAttnDescriptor", 70100, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetAttnDescriptor_706)(attnDesc, attnMode, nHeads, smScaler, dataType, computePrec, mathType, attnDropoutDesc, postDropoutDesc, qSize, kSize, vSize, qProjSize, kProjSize, vProjSize, oProjSize, qoMaxSeqLength, kvMaxSeqLength, maxBatchSize, maxBeamSize); });
+  return passed(function, [&](Passing& call) { return call.to(passed_GetAttnDescriptor_706)(attnDesc, attnMode, nHeads, smScaler, dataType, computePrec, mathType, call.dropout_place(attnDropoutDesc), call.dropout_place(postDropoutDesc), qSize, kSize, vSize, qProjSize, kProjSize, vProjSize, oProjSize, qoMaxSeqLength, kvMaxSeqLength, maxBatchSize, maxBeamSize); });
 }
 int passed_GetBatchNormalizationBackwardExWorkspaceSize_706(void* handle, int mode, int bnOps, void* xDesc, void* yDesc, void* dyDesc, void* dzDesc, void* dxDesc, void* dBnScaleBiasDesc, void* activationDesc, size_t* sizeInBytes) {
   static Counterpart function{"cudnnGetBatchNormalizationBackwardExWorkspaceSize", 70100, 99999999};
@@ -295,30 +235,6 @@ int passed_GetBatchNormalizationForwardTrainingExWorkspaceSize_706(void* handle,
 int passed_GetBatchNormalizationTrainingExReserveSpaceSize_706(void* handle, int mode, int bnOps, void* activationDesc, void* xDesc, size_t* sizeInBytes) {
   static Counterpart function{"cudnnGetBatchNormalizationTrainingExReserveSpaceSize", 70100, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_GetBatchNormalizationTrainingExReserveSpaceSize_706)(call.handle(handle), mode, bnOps, call.activation(activationDesc), call.tensor(xDesc), sizeInBytes); });
-}
-int passed_GetCTCLossDescriptor_700(void* ctcLossDesc, int* compType) {
-  static Counterpart function{"cudnnGetCTCLossDescriptor", 70000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetCTCLossDescriptor_700)(ctcLossDesc, compType); });
-}
-int passed_GetCTCLossDescriptorEx_706(void* ctcLossDesc, int* compType, int* normMode, int* gradMode) {
-  static Counterpart function{"cudnnGetCTCLossDescriptorEx", 70100, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetCTCLossDescriptorEx_706)(ctcLossDesc, compType, normMode, gradMode); });
-}
-int passed_GetCTCLossDescriptor_v8_800(void* ctcLossDesc, int* compType, int* normMode, int* gradMode, int* maxLabelLength) {
-  static Counterpart function{"cudnnGetCTCLossDescriptor_v8", 80000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetCTCLossDescriptor_v8_800)(ctcLossDesc, compType, normMode, gradMode, maxLabelLength); });
-}
-int passed_GetCTCLossDescriptor_v9_900(void* ctcLossDesc, int* compType, int* normMode, int* ctcGradMode, int* maxLabelLength) {
-  static Counterpart function{"cudnnGetCTCLossDescriptor_v9", 90000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetCTCLossDescriptor_v9_900)(ctcLossDesc, compType, normMode, ctcGradMode, maxLabelLength); });
-}
-int passed_GetCTCLossWorkspaceSize_700(void* handle, void* probsDesc, void* gradientsDesc, const int* labels, const int* labelLengths, const int* inputLengths, int algo, void* ctcLossDesc, size_t* sizeInBytes) {
-  static Counterpart function{"cudnnGetCTCLossWorkspaceSize", 70000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetCTCLossWorkspaceSize_700)(call.handle(handle), call.tensor(probsDesc), call.tensor(gradientsDesc), labels, labelLengths, inputLengths, algo, ctcLossDesc, sizeInBytes); });
-}
-int passed_GetCTCLossWorkspaceSize_v8_800(void* handle, int algo, void* ctcLossDesc, void* probsDesc, void* gradientsDesc, size_t* sizeInBytes) {
-  static Counterpart function{"cudnnGetCTCLossWorkspaceSize_v8", 80000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetCTCLossWorkspaceSize_v8_800)(call.handle(handle), algo, ctcLossDesc, call.tensor(probsDesc), call.tensor(gradientsDesc), sizeInBytes); });
 }
 int passed_GetCallback_706(unsigned int* mask, void** udata, void** fptr) {
   static Counterpart function{"cudnnGetCallback", 70100, 99999999};
@@ -360,10 +276,6 @@ int passed_GetConvolutionForwardWorkspaceSize_400(void* handle, void* xDesc, voi
   static Counterpart function{"cudnnGetConvolutionForwardWorkspaceSize", 40000, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_GetConvolutionForwardWorkspaceSize_400)(call.handle(handle), call.tensor(xDesc), call.filter(wDesc), call.convolution(convDesc), call.tensor(yDesc), algo, sizeInBytes); });
 }
-int passed_GetDropoutDescriptor_700(void* dropoutDesc, void* handle, float* dropout, void** states, unsigned long long* seed) {
-  static Counterpart function{"cudnnGetDropoutDescriptor", 70000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetDropoutDescriptor_700)(dropoutDesc, call.handle(handle), dropout, states, seed); });
-}
 int passed_GetExecutionPlanWorkspaceSize_929(void* handle, void* executionPlan, void* variantPack, size_t* workspaceSizeInBytes) {
   static Counterpart function{"cudnnGetExecutionPlanWorkspaceSize", 92000, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_GetExecutionPlanWorkspaceSize_929)(call.handle(handle), executionPlan, variantPack, workspaceSizeInBytes); });
@@ -399,90 +311,6 @@ int passed_GetNormalizationTrainingReserveSpaceSize_800(void* handle, int mode, 
 int passed_GetOpTensorDescriptor_500(void* opTensorDesc, int* opTensorOp, int* opTensorCompType, int* opTensorNanOpt) {
   static Counterpart function{"cudnnGetOpTensorDescriptor", 50000, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_GetOpTensorDescriptor_500)(opTensorDesc, opTensorOp, opTensorCompType, opTensorNanOpt); });
-}
-int passed_GetRNNBackwardDataAlgorithmMaxCount_706(void* handle, void* rnnDesc, int* count) {
-  static Counterpart function{"cudnnGetRNNBackwardDataAlgorithmMaxCount", 70100, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNBackwardDataAlgorithmMaxCount_706)(call.handle(handle), rnnDesc, count); });
-}
-int passed_GetRNNBackwardWeightsAlgorithmMaxCount_706(void* handle, void* rnnDesc, int* count) {
-  static Counterpart function{"cudnnGetRNNBackwardWeightsAlgorithmMaxCount", 70100, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNBackwardWeightsAlgorithmMaxCount_706)(call.handle(handle), rnnDesc, count); });
-}
-int passed_GetRNNBiasMode_706(void* rnnDesc, int* biasMode) {
-  static Counterpart function{"cudnnGetRNNBiasMode", 70100, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNBiasMode_706)(rnnDesc, biasMode); });
-}
-int passed_GetRNNDataDescriptor_706(void* rnnDataDesc, int* dataType, int* layout, int* maxSeqLength, int* batchSize, int* vectorSize, int arrayLengthRequested, int* seqLengthArray, void* paddingFill) {
-  static Counterpart function{"cudnnGetRNNDataDescriptor", 70100, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNDataDescriptor_706)(rnnDataDesc, dataType, layout, maxSeqLength, batchSize, vectorSize, arrayLengthRequested, seqLengthArray, paddingFill); });
-}
-int passed_GetRNNDescriptor_700(void* handle, void* rnnDesc, int* hiddenSize, int* numLayers, void** dropoutDesc, int* inputMode, int* direction, int* mode, int* algo, int* mathPrec) {
-  static Counterpart function{"cudnnGetRNNDescriptor", 70000, 80000};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNDescriptor_700)(call.handle(handle), rnnDesc, hiddenSize, numLayers, dropoutDesc, inputMode, direction, mode, algo, mathPrec); });
-}
-int passed_GetRNNDescriptor_v6_800(void* handle, void* rnnDesc, int* hiddenSize, int* numLayers, void** dropoutDesc, int* inputMode, int* direction, int* cellMode, int* algo, int* mathPrec) {
-  static Counterpart function{"cudnnGetRNNDescriptor_v6", 80000, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNDescriptor_v6_800)(call.handle(handle), rnnDesc, hiddenSize, numLayers, dropoutDesc, inputMode, direction, cellMode, algo, mathPrec); });
-}
-int passed_GetRNNDescriptor_v8_800(void* rnnDesc, int* algo, int* cellMode, int* biasMode, int* dirMode, int* inputMode, int* dataType, int* mathPrec, int* mathType, int32_t* inputSize, int32_t* hiddenSize, int32_t* projSize, int32_t* numLayers, void** dropoutDesc, uint32_t* auxFlags) {
-  static Counterpart function{"cudnnGetRNNDescriptor_v8", 80000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNDescriptor_v8_800)(rnnDesc, algo, cellMode, biasMode, dirMode, inputMode, dataType, mathPrec, mathType, inputSize, hiddenSize, projSize, numLayers, dropoutDesc, auxFlags); });
-}
-int passed_GetRNNForwardInferenceAlgorithmMaxCount_706(void* handle, void* rnnDesc, int* count) {
-  static Counterpart function{"cudnnGetRNNForwardInferenceAlgorithmMaxCount", 70100, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNForwardInferenceAlgorithmMaxCount_706)(call.handle(handle), rnnDesc, count); });
-}
-int passed_GetRNNForwardTrainingAlgorithmMaxCount_706(void* handle, void* rnnDesc, int* count) {
-  static Counterpart function{"cudnnGetRNNForwardTrainingAlgorithmMaxCount", 70100, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNForwardTrainingAlgorithmMaxCount_706)(call.handle(handle), rnnDesc, count); });
-}
-int passed_GetRNNLinLayerBiasParams_500(void* handle, void* rnnDesc, int pseudoLayer, void* xDesc, void* wDesc, const void* w, int linLayerID, void* linLayerBiasDesc, void** linLayerBias) {
-  static Counterpart function{"cudnnGetRNNLinLayerBiasParams", 50000, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNLinLayerBiasParams_500)(call.handle(handle), rnnDesc, pseudoLayer, call.filled_tensor(xDesc), call.filled_filter(wDesc), w, linLayerID, call.filled_filter(linLayerBiasDesc), linLayerBias); });
-}
-int passed_GetRNNLinLayerMatrixParams_500(void* handle, void* rnnDesc, int pseudoLayer, void* xDesc, void* wDesc, const void* w, int linLayerID, void* linLayerMatDesc, void** linLayerMat) {
-  static Counterpart function{"cudnnGetRNNLinLayerMatrixParams", 50000, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNLinLayerMatrixParams_500)(call.handle(handle), rnnDesc, pseudoLayer, call.filled_tensor(xDesc), call.filled_filter(wDesc), w, linLayerID, call.filled_filter(linLayerMatDesc), linLayerMat); });
-}
-int passed_GetRNNMatrixMathType_706(void* rnnDesc, int* mType) {
-  static Counterpart function{"cudnnGetRNNMatrixMathType", 70100, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNMatrixMathType_706)(rnnDesc, mType); });
-}
-int passed_GetRNNPaddingMode_706(void* rnnDesc, int* paddingMode) {
-  static Counterpart function{"cudnnGetRNNPaddingMode", 70100, 80000};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNPaddingMode_706)(rnnDesc, paddingMode); });
-}
-int passed_GetRNNPaddingMode_800(void* rnnDesc, unsigned int* paddingMode) {
-  static Counterpart function{"cudnnGetRNNPaddingMode", 80000, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNPaddingMode_800)(rnnDesc, paddingMode); });
-}
-int passed_GetRNNParamsSize_500(void* handle, void* rnnDesc, void* xDesc, size_t* sizeInBytes, int dataType) {
-  static Counterpart function{"cudnnGetRNNParamsSize", 50000, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNParamsSize_500)(call.handle(handle), rnnDesc, call.tensor(xDesc), sizeInBytes, dataType); });
-}
-int passed_GetRNNProjectionLayers_706(void* handle, void* rnnDesc, int* recProjSize, int* outProjSize) {
-  static Counterpart function{"cudnnGetRNNProjectionLayers", 70100, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNProjectionLayers_706)(call.handle(handle), rnnDesc, recProjSize, outProjSize); });
-}
-int passed_GetRNNTempSpaceSizes_800(void* handle, void* rnnDesc, int fwdMode, void* xDesc, size_t* workSpaceSize, size_t* reserveSpaceSize) {
-  static Counterpart function{"cudnnGetRNNTempSpaceSizes", 80000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNTempSpaceSizes_800)(call.handle(handle), rnnDesc, fwdMode, xDesc, workSpaceSize, reserveSpaceSize); });
-}
-int passed_GetRNNTrainingReserveSize_500(void* handle, void* rnnDesc, int seqLength, const void** xDesc, size_t* sizeInBytes) {
-  static Counterpart function{"cudnnGetRNNTrainingReserveSize", 50000, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNTrainingReserveSize_500)(call.handle(handle), rnnDesc, seqLength, call.tensors(xDesc, seqLength), sizeInBytes); });
-}
-int passed_GetRNNWeightParams_800(void* handle, void* rnnDesc, int32_t pseudoLayer, size_t weightSpaceSize, const void* weightSpace, int32_t linLayerID, void* mDesc, void** mAddr, void* bDesc, void** bAddr) {
-  static Counterpart function{"cudnnGetRNNWeightParams", 80000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNWeightParams_800)(call.handle(handle), rnnDesc, pseudoLayer, weightSpaceSize, weightSpace, linLayerID, call.filled_tensor(mDesc), mAddr, call.filled_tensor(bDesc), bAddr); });
-}
-int passed_GetRNNWeightSpaceSize_800(void* handle, void* rnnDesc, size_t* weightSpaceSize) {
-  static Counterpart function{"cudnnGetRNNWeightSpaceSize", 80000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNWeightSpaceSize_800)(call.handle(handle), rnnDesc, weightSpaceSize); });
-}
-int passed_GetRNNWorkspaceSize_500(void* handle, void* rnnDesc, int seqLength, const void** xDesc, size_t* sizeInBytes) {
-  static Counterpart function{"cudnnGetRNNWorkspaceSize", 50000, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetRNNWorkspaceSize_500)(call.handle(handle), rnnDesc, seqLength, call.tensors(xDesc, seqLength), sizeInBytes); });
 }
 int passed_GetReduceTensorDescriptor_600(void* reduceTensorDesc, int* reduceTensorOp, int* reduceTensorCompType, int* reduceTensorNanOpt, int* reduceTensorIndices, int* reduceTensorIndicesType) {
   static Counterpart function{"cudnnGetReduceTensorDescriptor", 60000, 99999999};
@@ -620,78 +448,6 @@ int passed_PoolingForward_400(void* handle, void* poolingDesc, const void* alpha
   static Counterpart function{"cudnnPoolingForward", 40000, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_PoolingForward_400)(call.handle(handle), call.pooling(poolingDesc), alpha, call.tensor(xDesc), x, beta, call.tensor(yDesc), y); });
 }
-int passed_RNNBackwardData_500(void* handle, void* rnnDesc, int seqLength, const void** yDesc, const void* y, const void** dyDesc, const void* dy, void* dhyDesc, const void* dhy, void* dcyDesc, const void* dcy, void* wDesc, const void* w, void* hxDesc, const void* hx, void* cxDesc, const void* cx, const void** dxDesc, void* dx, void* dhxDesc, void* dhx, void* dcxDesc, void* dcx, void* workspace, size_t workSpaceSizeInBytes, const void* reserveSpace, size_t reserveSpaceSizeInBytes) {
-  static Counterpart function{"cudnnRNNBackwardData", 50000, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_RNNBackwardData_500)(call.handle(handle), rnnDesc, seqLength, call.tensors(yDesc, seqLength), y, call.tensors(dyDesc, seqLength), dy, call.tensor(dhyDesc), dhy, call.tensor(dcyDesc), dcy, call.filter(wDesc), w, call.tensor(hxDesc), hx, call.tensor(cxDesc), cx, call.tensors(dxDesc, seqLength), dx, call.tensor(dhxDesc), dhx, call.tensor(dcxDesc), dcx, workspace, workSpaceSizeInBytes, reserveSpace, reserveSpaceSizeInBytes); });
-}
-int passed_RNNBackwardData_600(void* handle, void* rnnDesc, int seqLength, const void** yDesc, const void* y, const void** dyDesc, const void* dy, void* dhyDesc, const void* dhy, void* dcyDesc, const void* dcy, void* wDesc, const void* w, void* hxDesc, const void* hx, void* cxDesc, const void* cx, const void** dxDesc, void* dx, void* dhxDesc, void* dhx, void* dcxDesc, void* dcx, void* workSpace, size_t workSpaceSizeInBytes, void* reserveSpace, size_t reserveSpaceSizeInBytes) {
-  static Counterpart function{"cudnnRNNBackwardData", 50000, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_RNNBackwardData_600)(call.handle(handle), rnnDesc, seqLength, call.tensors(yDesc, seqLength), y, call.tensors(dyDesc, seqLength), dy, call.tensor(dhyDesc), dhy, call.tensor(dcyDesc), dcy, call.filter(wDesc), w, call.tensor(hxDesc), hx, call.tensor(cxDesc), cx, call.tensors(dxDesc, seqLength), dx, call.tensor(dhxDesc), dhx, call.tensor(dcxDesc), dcx, workSpace, workSpaceSizeInBytes, reserveSpace, reserveSpaceSizeInBytes); });
-}
-int passed_RNNBackwardDataEx_706(void* handle, void* rnnDesc, void* yDesc, const void* y, void* dyDesc, const void* dy, void* dcDesc, const void* dcAttn, void* dhyDesc, const void* dhy, void* dcyDesc, const void* dcy, void* wDesc, const void* w, void* hxDesc, const void* hx, void* cxDesc, const void* cx, void* dxDesc, void* dx, void* dhxDesc, void* dhx, void* dcxDesc, void* dcx, void* dkDesc, void* dkeys, void* workSpace, size_t workSpaceSizeInBytes, void* reserveSpace, size_t reserveSpaceSizeInBytes) {
-  static Counterpart function{"cudnnRNNBackwardDataEx", 70100, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_RNNBackwardDataEx_706)(call.handle(handle), rnnDesc, yDesc, y, dyDesc, dy, dcDesc, dcAttn, call.tensor(dhyDesc), dhy, call.tensor(dcyDesc), dcy, call.filter(wDesc), w, call.tensor(hxDesc), hx, call.tensor(cxDesc), cx, dxDesc, dx, call.tensor(dhxDesc), dhx, call.tensor(dcxDesc), dcx, dkDesc, dkeys, workSpace, workSpaceSizeInBytes, reserveSpace, reserveSpaceSizeInBytes); });
-}
-int passed_RNNBackwardData_v8_800(void* handle, void* rnnDesc, const int32_t* devSeqLengths, void* yDesc, const void* y, const void* dy, void* xDesc, void* dx, void* hDesc, const void* hx, const void* dhy, void* dhx, void* cDesc, const void* cx, const void* dcy, void* dcx, size_t weightSpaceSize, const void* weightSpace, size_t workSpaceSize, void* workSpace, size_t reserveSpaceSize, void* reserveSpace) {
-  static Counterpart function{"cudnnRNNBackwardData_v8", 80000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_RNNBackwardData_v8_800)(call.handle(handle), rnnDesc, devSeqLengths, yDesc, y, dy, xDesc, dx, call.tensor(hDesc), hx, dhy, dhx, call.tensor(cDesc), cx, dcy, dcx, weightSpaceSize, weightSpace, workSpaceSize, workSpace, reserveSpaceSize, reserveSpace); });
-}
-int passed_RNNBackwardWeights_500(void* handle, void* rnnDesc, int seqLength, const void** xDesc, const void* x, void* hxDesc, const void* hx, const void** yDesc, const void* y, const void* workSpace, size_t workSpaceSizeInBytes, void* dwDesc, void* dw, const void* reserveSpace, size_t reserveSpaceSizeInBytes) {
-  static Counterpart function{"cudnnRNNBackwardWeights", 50000, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_RNNBackwardWeights_500)(call.handle(handle), rnnDesc, seqLength, call.tensors(xDesc, seqLength), x, call.tensor(hxDesc), hx, call.tensors(yDesc, seqLength), y, workSpace, workSpaceSizeInBytes, call.filter(dwDesc), dw, reserveSpace, reserveSpaceSizeInBytes); });
-}
-int passed_RNNBackwardWeightsEx_706(void* handle, void* rnnDesc, void* xDesc, const void* x, void* hxDesc, const void* hx, void* yDesc, const void* y, void* workSpace, size_t workSpaceSizeInBytes, void* dwDesc, void* dw, void* reserveSpace, size_t reserveSpaceSizeInBytes) {
-  static Counterpart function{"cudnnRNNBackwardWeightsEx", 70100, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_RNNBackwardWeightsEx_706)(call.handle(handle), rnnDesc, xDesc, x, call.tensor(hxDesc), hx, yDesc, y, workSpace, workSpaceSizeInBytes, call.filter(dwDesc), dw, reserveSpace, reserveSpaceSizeInBytes); });
-}
-int passed_RNNBackwardWeights_v8_800(void* handle, void* rnnDesc, int addGrad, const int32_t* devSeqLengths, void* xDesc, const void* x, void* hDesc, const void* hx, void* yDesc, const void* y, size_t weightSpaceSize, void* dweightSpace, size_t workSpaceSize, void* workSpace, size_t reserveSpaceSize, void* reserveSpace) {
-  static Counterpart function{"cudnnRNNBackwardWeights_v8", 80000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_RNNBackwardWeights_v8_800)(call.handle(handle), rnnDesc, addGrad, devSeqLengths, xDesc, x, call.tensor(hDesc), hx, yDesc, y, weightSpaceSize, dweightSpace, workSpaceSize, workSpace, reserveSpaceSize, reserveSpace); });
-}
-int passed_RNNForward_800(void* handle, void* rnnDesc, int fwdMode, const int32_t* devSeqLengths, void* xDesc, const void* x, void* yDesc, void* y, void* hDesc, const void* hx, void* hy, void* cDesc, const void* cx, void* cy, size_t weightSpaceSize, const void* weightSpace, size_t workSpaceSize, void* workSpace, size_t reserveSpaceSize, void* reserveSpace) {
-  static Counterpart function{"cudnnRNNForward", 80000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_RNNForward_800)(call.handle(handle), rnnDesc, fwdMode, devSeqLengths, xDesc, x, yDesc, y, call.tensor(hDesc), hx, hy, call.tensor(cDesc), cx, cy, weightSpaceSize, weightSpace, workSpaceSize, workSpace, reserveSpaceSize, reserveSpace); });
-}
-int passed_RNNForwardInference_500(void* handle, void* rnnDesc, int seqLength, const void** xDesc, const void* x, void* hxDesc, const void* hx, void* cxDesc, const void* cx, void* wDesc, const void* w, const void** yDesc, void* y, void* hyDesc, void* hy, void* cyDesc, void* cy, void* workSpace, size_t workSpaceSizeInBytes) {
-  static Counterpart function{"cudnnRNNForwardInference", 50000, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_RNNForwardInference_500)(call.handle(handle), rnnDesc, seqLength, call.tensors(xDesc, seqLength), x, call.tensor(hxDesc), hx, call.tensor(cxDesc), cx, call.filter(wDesc), w, call.tensors(yDesc, seqLength), y, call.tensor(hyDesc), hy, call.tensor(cyDesc), cy, workSpace, workSpaceSizeInBytes); });
-}
-int passed_RNNForwardInferenceEx_706(void* handle, void* rnnDesc, void* xDesc, const void* x, void* hxDesc, const void* hx, void* cxDesc, const void* cx, void* wDesc, const void* w, void* yDesc, void* y, void* hyDesc, void* hy, void* cyDesc, void* cy, void* kDesc, const void* keys, void* cDesc, void* cAttn, void* iDesc, void* iAttn, void* qDesc, void* queries, void* workSpace, size_t workSpaceSizeInBytes) {
-  static Counterpart function{"cudnnRNNForwardInferenceEx", 70100, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_RNNForwardInferenceEx_706)(call.handle(handle), rnnDesc, xDesc, x, call.tensor(hxDesc), hx, call.tensor(cxDesc), cx, call.filter(wDesc), w, yDesc, y, call.tensor(hyDesc), hy, call.tensor(cyDesc), cy, kDesc, keys, cDesc, cAttn, iDesc, iAttn, qDesc, queries, workSpace, workSpaceSizeInBytes); });
-}
-int passed_RNNForwardTraining_500(void* handle, void* rnnDesc, int seqLength, const void** xDesc, const void* x, void* hxDesc, const void* hx, void* cxDesc, const void* cx, void* wDesc, const void* w, const void** yDesc, void* y, void* hyDesc, void* hy, void* cyDesc, void* cy, void* workSpace, size_t workSpaceSizeInBytes, void* reserveSpace, size_t reserveSpaceSizeInBytes) {
-  static Counterpart function{"cudnnRNNForwardTraining", 50000, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_RNNForwardTraining_500)(call.handle(handle), rnnDesc, seqLength, call.tensors(xDesc, seqLength), x, call.tensor(hxDesc), hx, call.tensor(cxDesc), cx, call.filter(wDesc), w, call.tensors(yDesc, seqLength), y, call.tensor(hyDesc), hy, call.tensor(cyDesc), cy, workSpace, workSpaceSizeInBytes, reserveSpace, reserveSpaceSizeInBytes); });
-}
-int passed_RNNForwardTrainingEx_706(void* handle, void* rnnDesc, void* xDesc, const void* x, void* hxDesc, const void* hx, void* cxDesc, const void* cx, void* wDesc, const void* w, void* yDesc, void* y, void* hyDesc, void* hy, void* cyDesc, void* cy, void* kDesc, const void* keys, void* cDesc, void* cAttn, void* iDesc, void* iAttn, void* qDesc, void* queries, void* workSpace, size_t workSpaceSizeInBytes, void* reserveSpace, size_t reserveSpaceSizeInBytes) {
-  static Counterpart function{"cudnnRNNForwardTrainingEx", 70100, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_RNNForwardTrainingEx_706)(call.handle(handle), rnnDesc, xDesc, x, call.tensor(hxDesc), hx, call.tensor(cxDesc), cx, call.filter(wDesc), w, yDesc, y, call.tensor(hyDesc), hy, call.tensor(cyDesc), cy, kDesc, keys, cDesc, cAttn, iDesc, iAttn, qDesc, queries, workSpace, workSpaceSizeInBytes, reserveSpace, reserveSpaceSizeInBytes); });
-}
-int passed_RNNGetClip_706(void* handle, void* rnnDesc, int* clipMode, int* clipNanOpt, double* lclip, double* rclip) {
-  static Counterpart function{"cudnnRNNGetClip", 70100, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_RNNGetClip_706)(call.handle(handle), rnnDesc, clipMode, clipNanOpt, lclip, rclip); });
-}
-int passed_RNNGetClip_v8_800(void* rnnDesc, int* clipMode, int* clipNanOpt, double* lclip, double* rclip) {
-  static Counterpart function{"cudnnRNNGetClip_v8", 80000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_RNNGetClip_v8_800)(rnnDesc, clipMode, clipNanOpt, lclip, rclip); });
-}
-int passed_RNNGetClip_v9_900(void* rnnDesc, int* clipMode, double* lclip, double* rclip) {
-  static Counterpart function{"cudnnRNNGetClip_v9", 90000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_RNNGetClip_v9_900)(rnnDesc, clipMode, lclip, rclip); });
-}
-int passed_RNNSetClip_706(void* handle, void* rnnDesc, int clipMode, int clipNanOpt, double lclip, double rclip) {
-  static Counterpart function{"cudnnRNNSetClip", 70100, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_RNNSetClip_706)(call.handle(handle), rnnDesc, clipMode, clipNanOpt, lclip, rclip); });
-}
-int passed_RNNSetClip_v8_800(void* rnnDesc, int clipMode, int clipNanOpt, double lclip, double rclip) {
-  static Counterpart function{"cudnnRNNSetClip_v8", 80000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_RNNSetClip_v8_800)(rnnDesc, clipMode, clipNanOpt, lclip, rclip); });
-}
-int passed_RNNSetClip_v9_900(void* rnnDesc, int clipMode, double lclip, double rclip) {
-  static Counterpart function{"cudnnRNNSetClip_v9", 90000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_RNNSetClip_v9_900)(rnnDesc, clipMode, lclip, rclip); });
-}
 int passed_ReduceTensor_600(void* handle, void* reduceTensorDesc, void* indices, size_t indicesSizeInBytes, void* workspace, size_t workspaceSizeInBytes, const void* alpha, void* aDesc, const void* A, const void* beta, void* cDesc, void* C) {
   static Counterpart function{"cudnnReduceTensor", 60000, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_ReduceTensor_600)(call.handle(handle), reduceTensorDesc, indices, indicesSizeInBytes, workspace, workspaceSizeInBytes, alpha, call.tensor(aDesc), A, beta, call.tensor(cDesc), C); });
@@ -700,41 +456,17 @@ int passed_ReorderFilterAndBias_706(void* handle, void* filterDesc, int reorderT
   static Counterpart function{"cudnnReorderFilterAndBias", 70100, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_ReorderFilterAndBias_706)(call.handle(handle), call.filter(filterDesc), reorderType, filterData, reorderedFilterData, reorderBias, biasData, reorderedBiasData); });
 }
-int passed_RestoreDropoutDescriptor_700(void* dropoutDesc, void* handle, float dropout, void* states, size_t stateSizeInBytes, unsigned long long seed) {
-  static Counterpart function{"cudnnRestoreDropoutDescriptor", 70000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_RestoreDropoutDescriptor_700)(dropoutDesc, call.handle(handle), dropout, states, stateSizeInBytes, seed); });
-}
 int passed_ScaleTensor_400(void* handle, void* yDesc, void* y, const void* alpha) {
   static Counterpart function{"cudnnScaleTensor", 40000, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_ScaleTensor_400)(call.handle(handle), call.tensor(yDesc), y, alpha); });
 }
 int passed_SetAttnDescriptor_706(void* attnDesc, unsigned int attnMode, int nHeads, double smScaler, int dataType, int computePrec, int mathType, void* attnDropoutDesc, void* postDropoutDesc, int qSize, int kSize, int vSize, int qProjSize, int kProjSize, int vProjSize, int oProjSize, int qoMaxSeqLength, int kvMaxSeqLength, int maxBatchSize, int maxBeamSize) {
   static Counterpart function{"cudnnSetAttnDescriptor", 70100, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetAttnDescriptor_706)(attnDesc, attnMode, nHeads, smScaler, dataType, computePrec, mathType, attnDropoutDesc, postDropoutDesc, qSize, kSize, vSize, qProjSize, kProjSize, vProjSize, oProjSize, qoMaxSeqLength, kvMaxSeqLength, maxBatchSize, maxBeamSize); });
-}
-int passed_SetCTCLossDescriptor_700(void* ctcLossDesc, int compType) {
-  static Counterpart function{"cudnnSetCTCLossDescriptor", 70000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetCTCLossDescriptor_700)(ctcLossDesc, compType); });
-}
-int passed_SetCTCLossDescriptorEx_706(void* ctcLossDesc, int compType, int normMode, int gradMode) {
-  static Counterpart function{"cudnnSetCTCLossDescriptorEx", 70100, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetCTCLossDescriptorEx_706)(ctcLossDesc, compType, normMode, gradMode); });
-}
-int passed_SetCTCLossDescriptor_v8_800(void* ctcLossDesc, int compType, int normMode, int gradMode, int maxLabelLength) {
-  static Counterpart function{"cudnnSetCTCLossDescriptor_v8", 80000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetCTCLossDescriptor_v8_800)(ctcLossDesc, compType, normMode, gradMode, maxLabelLength); });
-}
-int passed_SetCTCLossDescriptor_v9_900(void* ctcLossDesc, int compType, int normMode, int ctcGradMode, int maxLabelLength) {
-  static Counterpart function{"cudnnSetCTCLossDescriptor_v9", 90000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetCTCLossDescriptor_v9_900)(ctcLossDesc, compType, normMode, ctcGradMode, maxLabelLength); });
+  return passed(function, [&](Passing& call) { return call.to(passed_SetAttnDescriptor_706)(attnDesc, attnMode, nHeads, smScaler, dataType, computePrec, mathType, call.dropout(attnDropoutDesc), call.dropout(postDropoutDesc), qSize, kSize, vSize, qProjSize, kProjSize, vProjSize, oProjSize, qoMaxSeqLength, kvMaxSeqLength, maxBatchSize, maxBeamSize); });
 }
 int passed_SetCallback_706(unsigned int mask, void* udata, void* fptr) {
   static Counterpart function{"cudnnSetCallback", 70100, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_SetCallback_706)(mask, udata, fptr); });
-}
-int passed_SetDropoutDescriptor_500(void* dropoutDesc, void* handle, float dropout, void* states, size_t stateSizeInBytes, unsigned long long seed) {
-  static Counterpart function{"cudnnSetDropoutDescriptor", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetDropoutDescriptor_500)(dropoutDesc, call.handle(handle), dropout, states, stateSizeInBytes, seed); });
 }
 int passed_SetLRNDescriptor_400(void* normDesc, unsigned int lrnN, double lrnAlpha, double lrnBeta, double lrnK) {
   static Counterpart function{"cudnnSetLRNDescriptor", 40000, 99999999};
@@ -743,54 +475,6 @@ int passed_SetLRNDescriptor_400(void* normDesc, unsigned int lrnN, double lrnAlp
 int passed_SetOpTensorDescriptor_500(void* opTensorDesc, int opTensorOp, int opTensorCompType, int opTensorNanOpt) {
   static Counterpart function{"cudnnSetOpTensorDescriptor", 50000, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_SetOpTensorDescriptor_500)(opTensorDesc, opTensorOp, opTensorCompType, opTensorNanOpt); });
-}
-int passed_SetPersistentRNNPlan_600(void* rnnDesc, void* plan) {
-  static Counterpart function{"cudnnSetPersistentRNNPlan", 60000, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetPersistentRNNPlan_600)(rnnDesc, plan); });
-}
-int passed_SetRNNBiasMode_706(void* rnnDesc, int biasMode) {
-  static Counterpart function{"cudnnSetRNNBiasMode", 70100, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetRNNBiasMode_706)(rnnDesc, biasMode); });
-}
-int passed_SetRNNDataDescriptor_706(void* rnnDataDesc, int dataType, int layout, int maxSeqLength, int batchSize, int vectorSize, const int* seqLengthArray, void* paddingFill) {
-  static Counterpart function{"cudnnSetRNNDataDescriptor", 70100, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetRNNDataDescriptor_706)(rnnDataDesc, dataType, layout, maxSeqLength, batchSize, vectorSize, seqLengthArray, paddingFill); });
-}
-int passed_SetRNNDescriptor_500(void* rnnDesc, int hiddenSize, int numLayers, void* dropoutDesc, int inputMode, int direction, int mode, int dataType) {
-  static Counterpart function{"cudnnSetRNNDescriptor", 50000, 70000};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetRNNDescriptor_500)(rnnDesc, hiddenSize, numLayers, dropoutDesc, inputMode, direction, mode, dataType); });
-}
-int passed_SetRNNDescriptor_700(void* handle, void* rnnDesc, int hiddenSize, int numLayers, void* dropoutDesc, int inputMode, int direction, int mode, int algo, int mathPrec) {
-  static Counterpart function{"cudnnSetRNNDescriptor", 70000, 80000};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetRNNDescriptor_700)(call.handle(handle), rnnDesc, hiddenSize, numLayers, dropoutDesc, inputMode, direction, mode, algo, mathPrec); });
-}
-int passed_SetRNNDescriptor_v5_700(void* rnnDesc, int hiddenSize, int numLayers, void* dropoutDesc, int inputMode, int direction, int mode, int mathPrec) {
-  static Counterpart function{"cudnnSetRNNDescriptor_v5", 70000, 80000};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetRNNDescriptor_v5_700)(rnnDesc, hiddenSize, numLayers, dropoutDesc, inputMode, direction, mode, mathPrec); });
-}
-int passed_SetRNNDescriptor_v6_600(void* handle, void* rnnDesc, int hiddenSize, int numLayers, void* dropoutDesc, int inputMode, int direction, int cellMode, int algo, int mathPrec) {
-  static Counterpart function{"cudnnSetRNNDescriptor_v6", 60000, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetRNNDescriptor_v6_600)(call.handle(handle), rnnDesc, hiddenSize, numLayers, dropoutDesc, inputMode, direction, cellMode, algo, mathPrec); });
-}
-int passed_SetRNNDescriptor_v8_800(void* rnnDesc, int algo, int cellMode, int biasMode, int dirMode, int inputMode, int dataType, int mathPrec, int mathType, int32_t inputSize, int32_t hiddenSize, int32_t projSize, int32_t numLayers, void* dropoutDesc, uint32_t auxFlags) {
-  static Counterpart function{"cudnnSetRNNDescriptor_v8", 80000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetRNNDescriptor_v8_800)(rnnDesc, algo, cellMode, biasMode, dirMode, inputMode, dataType, mathPrec, mathType, inputSize, hiddenSize, projSize, numLayers, dropoutDesc, auxFlags); });
-}
-int passed_SetRNNMatrixMathType_700(void* rnnDesc, int mType) {
-  static Counterpart function{"cudnnSetRNNMatrixMathType", 70000, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetRNNMatrixMathType_700)(rnnDesc, mType); });
-}
-int passed_SetRNNPaddingMode_706(void* rnnDesc, int paddingMode) {
-  static Counterpart function{"cudnnSetRNNPaddingMode", 70100, 80000};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetRNNPaddingMode_706)(rnnDesc, paddingMode); });
-}
-int passed_SetRNNPaddingMode_800(void* rnnDesc, unsigned int paddingMode) {
-  static Counterpart function{"cudnnSetRNNPaddingMode", 80000, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetRNNPaddingMode_800)(rnnDesc, paddingMode); });
-}
-int passed_SetRNNProjectionLayers_706(void* handle, void* rnnDesc, int recProjSize, int outProjSize) {
-  static Counterpart function{"cudnnSetRNNProjectionLayers", 70100, 90000};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetRNNProjectionLayers_706)(call.handle(handle), rnnDesc, recProjSize, outProjSize); });
 }
 int passed_SetReduceTensorDescriptor_600(void* reduceTensorDesc, int reduceTensorOp, int reduceTensorCompType, int reduceTensorNanOpt, int reduceTensorIndices, int reduceTensorIndicesType) {
   static Counterpart function{"cudnnSetReduceTensorDescriptor", 60000, 99999999};

@@ -43,6 +43,8 @@ class CpuEngine : public Engine {
     return candidates;
   }
 
+  std::unique_ptr<SequenceEngine> make_sequences() override { return host::make_sequences(cpu_); }
+
  private:
   const CpuSettings settings_ = CpuSettings::from_environment();
   Cpu cpu_{Threads(thread_count(settings_)), settings_.avx2&& has_avx2(), settings_,

@@ -36,6 +36,8 @@ StepPtr make_channel_sums(Cpu& cpu, const Problem& problem);
 // What the table has for the op, fastest first. Each may refuse.
 std::vector<Candidate> fast_candidates(Cpu& cpu, const Problem& problem);
 
+std::unique_ptr<SequenceEngine> make_sequences(Cpu& cpu);
+
 // The plain kernels, which take everything and need no workspace.
 StepPtr make_plain_loop(Cpu& cpu, const Problem& problem);
 

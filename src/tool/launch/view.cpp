@@ -116,6 +116,27 @@ std::string gpus_present() {
   return join(numbers, ",");
 }
 
+// What turns a dialect's header into that of an early release of its major.
+std::string early_release(const Release& cudnn) {
+  const auto lacks = [&](int release) {
+    return is_before(release, cudnn.major, cudnn.minor.value_or(99));
+  };
+  const auto made_early = [](const char* kind) {
+    const std::string name = cat("cudnnCreate", kind, "Descriptor");
+    return cat("#ifndef ", name, "\n#ifdef __cplusplus\nextern \"C\"\n#endif\n",
+               "cudnnStatus_t dnnshim7_early_", name, "(cudnn", kind, "Descriptor_t *);\n",
+               "#define ", name, " dnnshim7_early_", name, "\n#endif\n");
+  };
+  std::string text;
+  // Programs used it as their default, until it became 0.
+  if (lacks(since::kAnyEps))
+    text += "#undef CUDNN_BN_MIN_EPSILON\n#define CUDNN_BN_MIN_EPSILON 1e-5\n";
+  if (cudnn.major != 7) return text;
+  if (lacks(since::kRnnMatrixShapes)) text += made_early("RNN");
+  if (lacks(since::kCtcModes)) text += made_early("CTCLoss");
+  return text;
+}
+
 }  // namespace
 
 View make_view(const Release& cudnn, int cuda) {
@@ -142,12 +163,8 @@ View make_view(const Release& cudnn, int cuda) {
   // Or a program that looks for this file would find the real one.
   if (system::find_files(dialect, "include/cudnn_version.h").empty())
     view.file("first/cudnn_version.h", "#include \"cudnn.h\"\n");
-  // Programs used it as their default, until it became 0.
-  if (has_min_epsilon(cudnn.major, cudnn.minor.value_or(99))) {
-    view.file("first/cudnn.h",
-              "#include \"../cudnn/include/cudnn.h\"\n#undef CUDNN_BN_MIN_EPSILON\n"
-              "#define CUDNN_BN_MIN_EPSILON 1e-5\n");
-  }
+  if (const std::string changes = early_release(cudnn); !changes.empty())
+    view.file("first/cudnn.h", cat("#include \"../cudnn/include/cudnn.h\"\n", changes));
 
   add_host_compilers(view);
   const std::map<std::string, Words> chosen{
