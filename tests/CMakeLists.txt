@@ -31,9 +31,14 @@ if(emulator)
   add_compile_definitions(EMULATOR="${emulator}")
 endif()
 
-# Runs NAME.py: dnnshim_add_python_test(NAME MODULE ARGUMENT...).
+# Runs NAME.py: dnnshim_add_python_test(NAME MODULE ARGUMENT... [AS OTHER_NAME]).
 # Takes the first Python that has the module: a system's packages are often not on PATH's.
-function(dnnshim_add_python_test name module)
+function(dnnshim_add_python_test script module)
+  cmake_parse_arguments(PARSE_ARGV 2 TEST "" AS "")
+  set(name ${script})
+  if(TEST_AS)
+    set(name ${TEST_AS})
+  endif()
   find_program(DNNSHIM_PYTHON python3)
   mark_as_advanced(DNNSHIM_PYTHON)
   set(chosen "${DNNSHIM_PYTHON}")
@@ -46,7 +51,8 @@ function(dnnshim_add_python_test name module)
     endif()
   endforeach()
   if(chosen)
-    add_test(NAME ${name} COMMAND "${chosen}" "${CMAKE_CURRENT_SOURCE_DIR}/${name}.py" ${ARGN})
+    add_test(NAME ${name} COMMAND "${chosen}" "${CMAKE_CURRENT_SOURCE_DIR}/${script}.py"
+             ${TEST_UNPARSED_ARGUMENTS})
   else()
     add_test(NAME ${name} COMMAND sh -c "echo Python is not installed; exit 77")
   endif()

@@ -51,7 +51,7 @@ dnnshimRNNStruct fresh(dnnshimRNNDescriptor_t desc, int64_t hidden, int64_t laye
   n.layers = layers;
   n.skips_input = checked_choice("inputMode", input, DNNSHIM_SKIP_INPUT) != 0;
   n.bidirectional = checked_choice("the direction", direction, DNNSHIM_BIDIRECTIONAL) != 0;
-  n.cell = static_cast<Cell>(checked_choice("cellMode", cell, DNNSHIM_GRU));
+  n.cell = static_cast<RnnCell>(checked_choice("cellMode", cell, DNNSHIM_GRU));
   n.algorithm = checked_choice("algo", algorithm, DNNSHIM_RNN_ALGO_PERSIST_STATIC_SMALL_H);
   n.type = type_from(precision);
   made.math_precision = precision;

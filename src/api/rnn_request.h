@@ -40,7 +40,7 @@ class RnnRequest {
   }
   template <class Pointer>
   Pointer c(const char* name, dnnshimTensorDescriptor_t desc, Pointer address) const {
-    if (shape.network.cell != Cell::lstm) return nullptr;
+    if (shape.network.cell != RnnCell::lstm) return nullptr;
     if (address != nullptr) check_state(name, desc, shape.network.hidden);
     return address;
   }

@@ -13,7 +13,7 @@ struct GateWeights {
 GateWeights gate_weights(const Network& n, int64_t pseudo_layer, int id) {
   if (pseudo_layer < 0 || pseudo_layer >= n.pseudo_layers())
     reject("pseudoLayer is ", pseudo_layer, "; it must be from 0 to ", n.pseudo_layers() - 1);
-  checked_choice("linLayerID", id, 2 * n.gates() - (n.cell == Cell::lstm ? 0 : 1));
+  checked_choice("linLayerID", id, 2 * n.gates() - (n.cell == RnnCell::lstm ? 0 : 1));
   const LayerWeights all = weights_of(n, pseudo_layer);
   if (id == 2 * n.gates()) return {all.projection, {}};
   const auto gate = [&](const WeightPart& whole) {

@@ -46,7 +46,7 @@ void validate(const Network& n) {
     reject("projSize is ", n.output, "; it must be from 1 to hiddenSize, ", n.hidden,
            ", which means no projection");
   }
-  if (n.projects() && n.cell != Cell::lstm) {
+  if (n.projects() && n.cell != RnnCell::lstm) {
     reject("projSize is ", n.output, ", but only an LSTM has a projection; give hiddenSize, ",
            n.hidden);
   }

@@ -11,7 +11,7 @@
 namespace dnnshim::impl {
 
 // These three have cuDNN's values.
-enum class Cell { relu, tanh, lstm, gru };
+enum class RnnCell { relu, tanh, lstm, gru };
 enum class Biases { none, input, both, recurrent };
 enum class SequenceLayout { time_major, packed, batch_major };
 
@@ -26,7 +26,7 @@ struct Clip {
 };
 
 struct Network {
-  Cell cell = Cell::relu;
+  RnnCell cell = RnnCell::relu;
   Biases biases = Biases::both;
   Type type = Type::f32;
   Rounding rounding = Rounding::none;
@@ -38,11 +38,11 @@ struct Network {
   int algorithm = 0;         // cuDNN's number, as a hint
   Clip clip;
 
-  int gates() const { return cell == Cell::lstm ? 4 : cell == Cell::gru ? 3 : 1; }
+  int gates() const { return cell == RnnCell::lstm ? 4 : cell == RnnCell::gru ? 3 : 1; }
   int directions() const { return bidirectional ? 2 : 1; }
   int64_t pseudo_layers() const { return layers * directions(); }
   bool projects() const { return output != hidden; }
-  bool clips() const { return clip.on && cell == Cell::lstm; }
+  bool clips() const { return clip.on && cell == RnnCell::lstm; }
   int64_t y_width() const { return output * directions(); }
   int64_t input_width(int64_t layer) const { return layer == 0 ? input : y_width(); }
 

@@ -165,11 +165,19 @@ void NativeRnn::set_v8(void* handle, const RnnShape& shape, void* dropout, int a
                 n.clip.high);
   }
   describe_sequences(shape);
-  cudnn_.call(cudnn_.GetRNNTempSpaceSizes, handle, rnn, dnn::FWD_MODE_INFERENCE, x_,
-              &inference_.workspace, &inference_.reserve);
-  inference_.reserve = 0;
-  cudnn_.call(cudnn_.GetRNNTempSpaceSizes, handle, rnn, dnn::FWD_MODE_TRAINING, x_,
-              &training_.workspace, &training_.reserve);
+  try {
+    cudnn_.call(cudnn_.GetRNNTempSpaceSizes, handle, rnn, dnn::FWD_MODE_INFERENCE, x_,
+                &inference_.workspace, &inference_.reserve);
+    inference_.reserve = 0;
+    cudnn_.call(cudnn_.GetRNNTempSpaceSizes, handle, rnn, dnn::FWD_MODE_TRAINING, x_,
+                &training_.workspace, &training_.reserve);
+  } catch (const Error& error) {
+    // Seen on 8.0.5 and 8.1.0.
+    const auto longest = static_cast<int64_t>(shape.sequences.batches().size());
+    if (!shape.dropout || longest == shape.sequences.steps) throw;
+    fail(error.status(), error.what(), "; with dropout, give maxSeqLength the longest length, ",
+         longest);
+  }
 }
 
 void NativeRnn::set_old(void* handle, const RnnShape& shape, void* dropout, int algorithm) {

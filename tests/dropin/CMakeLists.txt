@@ -53,11 +53,8 @@ dnnshim_add_python_test(binaries_test ctypes "${PROJECT_BINARY_DIR}" "${CMAKE_C_
                         "${CMAKE_CXX_COMPILER}" "${DNNSHIM_NVCC}")
 
 dnnshim_add_python_test(acceptance_test ctypes "${PROJECT_BINARY_DIR}" descriptors)
-if(DNNSHIM_PYTHON)
-  add_test(NAME acceptance_test_gpu COMMAND "${DNNSHIM_PYTHON}"
-           "${CMAKE_CURRENT_SOURCE_DIR}/acceptance_test.py" "${PROJECT_BINARY_DIR}" gpu)
-  set_tests_properties(acceptance_test_gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
-endif()
+dnnshim_add_python_test(acceptance_test ctypes "${PROJECT_BINARY_DIR}" gpu AS acceptance_test_gpu)
+set_tests_properties(acceptance_test_gpu PROPERTIES LABELS gpu)
 
 add_executable(dnnshim-drop-in-speed speed.cpp)
 dnnshim_own_target(dnnshim-drop-in-speed)

@@ -16,7 +16,8 @@ from library import Library, Memory, driver
 
 BUILD = Path(sys.argv[1]).resolve()
 STANDINS = ["4.0", "5.1", "6.0", "7.0", "7.6", "8.0", "8.9", "9.2"]
-REAL = ["7.6.5", "8.0.5", "8.1.0"]
+# Each with a GPU. On later ones, 8.0.5's cuBLAS asks the driver for a table that ours does not have.
+REAL = {"7.6.5": 70, "8.0.5": 61, "8.1.0": 75}
 
 
 class Placed(unittest.TestCase):
@@ -33,7 +34,8 @@ class Placed(unittest.TestCase):
 
 
 def real_folder(release):
-    return Path(sys.argv[3]) / release / "lib"
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dnnshim"
+    return Path(os.environ.get("DNNSHIM_CACHE") or usual) / "cudnn" / release / "lib"
 
 
 def enter(place):
@@ -50,7 +52,7 @@ def enter(place):
             real_folder(place) if is_real else BUILD / "standin" / place
         )
         Placed.level = tuple(map(int, place.split(".")))
-        driver("standinDriverBecome", 12040, 70 if is_real else 50 if Placed.level < (9,) else 80)
+        driver("standinDriverBecome", 12040, REAL.get(place, 50 if Placed.level < (9,) else 80))
         driver("standinDriverLeaveFree", c.c_size_t(1 << 40))
     if place != "cpu":
         context = c.c_void_p()
@@ -85,7 +87,7 @@ def run_here(place):
 
 
 def main():
-    """Arguments: the build folder; "host", "gpu", "real" or one place; and the real ones' folder."""
+    """Arguments: the build folder, and "host", "real" or one place."""
     torch.set_num_threads(1)
     statuses = set()
     for place in {"host": ["cpu", *STANDINS], "real": REAL}.get(sys.argv[2], [sys.argv[2]]):

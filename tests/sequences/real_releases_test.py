@@ -9,8 +9,8 @@ import places  # noqa: I001 - first, since it skips without PyTorch
 
 import torch
 from ctc_test import Batch
-from library import Library, Memory, driver
-from networks import draw
+from library import CallError, Library, Memory, driver
+from networks import TIME_MAJOR, Network, draw
 from program import FORMS, Program
 
 
@@ -31,7 +31,7 @@ class RealRelease(places.Placed):
                 dropout = library.create("Dropout")
                 states = Memory.scratch(library.ask("DropoutGetStatesSize", "sizeInBytes"))
                 given = {"dropoutDesc": dropout, "states": states, "stateSizeInBytes": states.size}
-                library.call("SetDropoutDescriptor", dropout=dice.choice([0, 0.5]), **given)
+                library.call("SetDropoutDescriptor", dropout=0 if n.extra_steps else 0.5, **given)
                 program = Program(library, form, n, n.inputs(), dropout)
                 launches()
                 for which in (
@@ -45,6 +45,15 @@ class RealRelease(places.Placed):
                     self.assertTrue(
                         launches() or (which == "BackwardWeights" and n.skips_input), which
                     )
+
+    def test_a_refusal_of_dropout_says_what_would_work(self):
+        if self.level < (8,):
+            self.skipTest("this release takes it")
+        library, n = self.library(None), Network(layout=TIME_MAJOR, extra_steps=1)
+        dropout = library.create("Dropout")
+        library.call("SetDropoutDescriptor", dropoutDesc=dropout, dropout=0.5)
+        with self.assertRaisesRegex(CallError, "give maxSeqLength the longest length, 3"):
+            Program(library, "v8", n, n.inputs(), dropout)
 
     def test_it_lays_the_weights_out_as_we_do(self):
         major = self.level[0]

@@ -257,6 +257,8 @@ class Dropout(Running):
 
     def test_gradients_are_those_of_the_same_mask(self):
         n = Network(dtype=torch.float64, layers=3, directions=2)
+        if self.place in ("cpu", "gpu"):
+            n.layout, n.extra_steps = TIME_MAJOR, 1
         inputs, away, step = n.inputs(), n.inputs(1), 1e-6
         dropout = self.wrappers.create("Dropout")
 

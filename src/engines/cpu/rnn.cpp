@@ -121,7 +121,7 @@ class Passes {
   }
 
   CellRow<Real> cell_row(const Trace<Real>& trace, int64_t row) const {
-    const Real* const before = n_.cell == Cell::lstm ? trace.c_before : trace.h_before;
+    const Real* const before = n_.cell == RnnCell::lstm ? trace.c_before : trace.h_before;
     return {trace.gates + row * gate_width_, before + row * n_.hidden,
             trace.inner + (n_.gates() > 1 ? row * n_.hidden : 0)};
   }
@@ -163,7 +163,7 @@ class Passes {
   void advance(int64_t layer, int direction) {
     const int64_t pseudo_layer = layer * n_.directions() + direction;
     const int64_t hidden = n_.hidden, output = n_.output;
-    const bool lstm = n_.cell == Cell::lstm;
+    const bool lstm = n_.cell == RnnCell::lstm;
     const LayerWeights w = weights_of(n_, pseudo_layer);
     const Trace<Real> trace = reserve_ ? reserve_->at(layer, direction).trace : *s_.trace;
     sum_inputs(w, trace.gates);
@@ -200,7 +200,7 @@ class Passes {
   void retreat(int64_t layer, int direction) {
     const int64_t pseudo_layer = layer * n_.directions() + direction;
     const int64_t hidden = n_.hidden, output = n_.output;
-    const bool lstm = n_.cell == Cell::lstm;
+    const bool lstm = n_.cell == RnnCell::lstm;
     const LayerWeights w = weights_of(n_, pseudo_layer);
     const Trace<Real> trace = reserve_->at(layer, direction).trace;
     packing_.read_state(d_.dhy, pseudo_layer, output, s_.h);

@@ -35,18 +35,18 @@ class Cells {
     Real* const g = row.gates;
     for (int64_t j = 0; j < w; ++j) {
       const auto sum = [&](int gate) { return g[gate * w + j] + sums[gate * w + j]; };
-      if (cell_ == Cell::lstm) {
+      if (cell_ == RnnCell::lstm) {
         for (const int gate : {0, 1, 3}) g[gate * w + j] = sigmoid(sum(gate));
         g[2 * w + j] = std::tanh(sum(2));
         row.inner[j] = g[w + j] * clipped(row.before[j]) + g[j] * g[2 * w + j];
         h[j] = g[3 * w + j] * std::tanh(clipped(row.inner[j]));
-      } else if (cell_ == Cell::gru) {
+      } else if (cell_ == RnnCell::gru) {
         for (const int gate : {0, 1}) g[gate * w + j] = sigmoid(sum(gate));
         row.inner[j] = sums[2 * w + j];
         g[2 * w + j] = std::tanh(g[2 * w + j] + g[j] * row.inner[j]);
         h[j] = (1 - g[w + j]) * g[2 * w + j] + g[w + j] * row.before[j];
       } else {
-        h[j] = g[j] = cell_ == Cell::tanh ? std::tanh(sum(0)) : std::max<Real>(sum(0), 0);
+        h[j] = g[j] = cell_ == RnnCell::tanh ? std::tanh(sum(0)) : std::max<Real>(sum(0), 0);
       }
     }
   }
@@ -60,7 +60,7 @@ class Cells {
     const Real* const g = row.gates;
     for (int64_t j = 0; j < w; ++j) {
       const Real d = dh[j];
-      if (cell_ == Cell::lstm) {
+      if (cell_ == RnnCell::lstm) {
         const Real i = g[j], f = g[w + j], n = g[2 * w + j], o = g[3 * w + j];
         const Real squashed = std::tanh(clipped(row.inner[j]));
         const Real dc = carried[j] + (passes(row.inner[j]) ? d * o * (1 - squashed * squashed) : 0);
@@ -69,7 +69,7 @@ class Cells {
         d_input[2 * w + j] = dc * i * (1 - n * n);
         d_input[3 * w + j] = d * squashed * o * (1 - o);
         carried[j] = passes(row.before[j]) ? dc * f : 0;
-      } else if (cell_ == Cell::gru) {
+      } else if (cell_ == RnnCell::gru) {
         const Real r = g[j], z = g[w + j], n = g[2 * w + j];
         const Real dn = d * (1 - z) * (1 - n * n);
         d_state[j] = d_input[j] = dn * row.inner[j] * r * (1 - r);
@@ -78,7 +78,7 @@ class Cells {
         d_state[2 * w + j] = dn * r;
         carried[j] = d * z;
       } else {
-        d_input[j] = cell_ == Cell::tanh ? d * (1 - g[j] * g[j]) : g[j] > 0 ? d : 0;
+        d_input[j] = cell_ == RnnCell::tanh ? d * (1 - g[j] * g[j]) : g[j] > 0 ? d : 0;
         carried[j] = 0;
       }
     }
@@ -91,7 +91,7 @@ class Cells {
     return passes(c) || (keeps_nan_ && std::isnan(c)) ? c : c > high_ ? high_ : low_;
   }
 
-  Cell cell_;
+  RnnCell cell_;
   int64_t width_;
   bool clips_, keeps_nan_;
   Real low_, high_;

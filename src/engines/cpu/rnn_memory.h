@@ -117,12 +117,12 @@ struct Trace {
     const bool gated = n.gates() > 1;
     gates = from.take(rows, n.gates() * n.hidden);
     h_before = from.take(rows, n.output);
-    c_before = from.take(rows, n.cell == Cell::lstm ? n.hidden : 0);
+    c_before = from.take(rows, n.cell == RnnCell::lstm ? n.hidden : 0);
     inner = from.take(rows, gated ? n.hidden : 0);
     unprojected = from.take(rows, n.projects() ? n.hidden : 0);
     if (!training) return;
     d_input = from.take(rows, n.gates() * n.hidden);
-    d_state = n.cell == Cell::gru ? from.take(rows, n.gates() * n.hidden) : d_input;
+    d_state = n.cell == RnnCell::gru ? from.take(rows, n.gates() * n.hidden) : d_input;
     d_projected = from.take(rows, n.projects() ? n.output : 0);
   }
 
