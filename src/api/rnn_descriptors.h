@@ -14,7 +14,7 @@ namespace dnnshim::impl {
 struct RnnConventions {
   // The least math type that allows TF32. FMA_MATH never does.
   dnnshimMathType_t tf32_from = DNNSHIM_TENSOR_OP_MATH;
-  bool checks_weight_count = true;
+  bool reads_weight_descriptor = true;
   bool flat_parts = false;  // a matrix or a bias is described as count x 1 x 1
 };
 

@@ -1,5 +1,7 @@
 #include "api/rnn_request.h"
 
+#include "core/checked.h"
+
 namespace dnnshim::impl {
 namespace {
 
@@ -14,6 +16,14 @@ bool is_packed(const dnnshimTensor_t& tensor) {
   int64_t stride = 1;
   for (int i = tensor.rank - 1; i >= 0; stride *= tensor.dims[i--]) {
     if (tensor.dims[i] > 1 && tensor.strides[i] != stride) return false;
+  }
+  return true;
+}
+
+bool is_same(const dnnshimTensor_t& a, dnnshimTensorDescriptor_t desc) {
+  if (desc == nullptr || desc->tensor.type != a.type || desc->tensor.rank != a.rank) return false;
+  for (int i = 0; i < a.rank; ++i) {
+    if (desc->tensor.dims[i] != a.dims[i] || desc->tensor.strides[i] != a.strides[i]) return false;
   }
   return true;
 }
@@ -81,9 +91,9 @@ void check_weights(const Network& network, size_t bytes) {
 
 void check_weights(dnnshimRNNDescriptor_t desc, const Network& network, const char* name,
                    dnnshimFilterDescriptor_t filter) {
+  if (!desc->conventions.reads_weight_descriptor) return;
   const dnnshimTensor_t& tensor = need(filter, name).tensor;
   if (tensor.rank == 0) reject(name, " has not been set");
-  if (!desc->conventions.checks_weight_count) return;
   if (tensor.type != public_type(network.type))
     reject(name, " has another type than the network's, ", name_of(network.type));
   if (width_from(tensor, 0) < weight_count(network))
@@ -95,6 +105,7 @@ RnnRequest::RnnRequest(dnnshimRNNDescriptor_t desc, const char* name, const Step
     : desc_(desc), x_name_(name) {
   if (x.count < 1) reject("seqLength is ", x.count, "; it must be at least 1");
   need(x.descriptors, name);
+  batches_.reserve(narrow(x.count));
   for (int64_t t = 0; t < x.count; ++t) {
     const auto step = [&] { return cat(name, "[", t, "]"); };
     const int64_t batch = set_tensor(x.descriptors[t], step).dims[0];
@@ -136,6 +147,10 @@ void RnnRequest::hold_to_descriptor() const {
 void RnnRequest::check_steps(const char* name, const Steps& steps, int64_t width) const {
   need(steps.descriptors, name);
   for (int64_t t = 0; t < steps.count; ++t) {
+    // Most steps are like the one before, and there may be hundreds in a call of 100 µs.
+    if (t > 0 && batches_[t] == batches_[t - 1] &&
+        is_same(steps.descriptors[t - 1]->tensor, steps.descriptors[t]))
+      continue;
     check_tensor(steps.descriptors[t], shape.network.type, {batches_[t]}, width,
                  [&] { return cat(name, "[", t, "]"); });
   }

@@ -80,10 +80,14 @@ void backward_data(dnnshimHandle_t handle, dnnshimRNNDescriptor_t rnn, In<Descri
   d.dy = dy.data;
   d.dx = dx.data;
   d.w = w.data;
-  d.hx = call.h("hxDesc", hx.desc, hx.data);
+  // cuDNN reads neither of these descriptors here, so programs get away with giving none.
+  const auto is_set = [](const StateIn& in) {
+    return in.desc != nullptr && in.desc->tensor.rank > 0;
+  };
+  d.hx = is_set(hx) ? call.h("hxDesc", hx.desc, hx.data) : hx.data;
+  d.cx = is_set(cx) ? call.c("cxDesc", cx.desc, cx.data) : cx.data;
   d.dhy = call.h("dhyDesc", dhy.desc, dhy.data);
   d.dhx = call.h("dhxDesc", dhx.desc, dhx.data);
-  d.cx = call.c("cxDesc", cx.desc, cx.data);
   d.dcy = call.c("dcyDesc", dcy.desc, dcy.data);
   d.dcx = call.c("dcxDesc", dcx.desc, dcx.data);
   call.spaces(workspace.data, workspace.bytes, reserve.data, reserve.bytes);

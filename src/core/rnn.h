@@ -21,7 +21,7 @@ enum class Rounding { none, tf32, half };
 // An LSTM's cell state is clamped wherever it is read, so cy itself is not.
 struct Clip {
   bool on = false;
-  bool propagates_nan = true;
+  bool propagates_nan = false;
   double low = 0, high = 0;
 };
 

@@ -9,12 +9,11 @@
 namespace dnnshim::impl {
 namespace {
 
-// For labels that the host can read. Returns the longest one's length.
-int check_labels(const CtcCall& c) {
+// These two are for arrays that the host can read. The first returns the longest label's length.
+int check_lengths(const CtcCall& c) {
   if (c.label_lengths == nullptr) reject("labelLengths is null");
   if (c.input_lengths == nullptr) reject("inputLengths is null");
   int longest = 0;
-  int64_t at = 0;
   for (int64_t i = 0; i < c.batch(); ++i) {
     const int length = c.label_lengths[i];
     if (c.input_lengths[i] < 0 || c.input_lengths[i] > c.steps())
@@ -22,15 +21,25 @@ int check_labels(const CtcCall& c) {
     if (length < 0) reject("labelLengths[", i, "] is ", length, "; it must not be negative");
     if (c.labels_on_device && length > c.longest_label)
       reject("labelLengths[", i, "] is ", length, ", past maxLabelLength, ", c.longest_label);
+    longest = std::max(longest, length);
+  }
+  return longest;
+}
+
+// cuDNN takes the blank in a label, and never reads a label that is longer than its input.
+void check_labels(const CtcCall& c, CtcFaults faults) {
+  const bool lenient = faults == CtcFaults::kept;
+  int64_t at = 0;
+  for (int64_t i = 0; i < c.batch(); ++i) {
+    const int length = c.label_lengths[i];
     if (length > 0 && c.labels == nullptr) reject("labels is null");
     for (const int64_t end = at + length; at < end; ++at) {
+      if (lenient && (length > c.input_lengths[i] || c.labels[at] == 0)) continue;
       if (c.labels[at] >= 1 && c.labels[at] < c.classes()) continue;
       reject("labels[", at, "] is ", c.labels[at], "; it must be from 1 to ", c.classes() - 1,
              ", since 0 is the blank");
     }
-    longest = std::max(longest, length);
   }
-  return longest;
 }
 
 struct Placed {
@@ -63,6 +72,7 @@ class OnCudnn {
     Loan workspace, probabilities;
     if (fetches_labels()) {
       fetch_labels();
+      check_labels(native_, faults);
       workspace =
           context_.borrow(static_cast<int64_t>(native_.workspace_bytes = this->workspace()));
       native_.workspace = Workspace(workspace).data;
@@ -140,7 +150,7 @@ class OnCudnn {
     for (int64_t i = 0; i < native_.batch(); ++i)
       total += std::clamp(native_.label_lengths[i], 0, native_.longest_label);
     fetch(native_.labels, total);
-    check_labels(native_);
+    check_lengths(native_);
     native_.labels_on_device = false;
   }
 
@@ -199,13 +209,13 @@ size_t least_workspace(Context& context, const CtcCall& call) {
 }  // namespace
 
 size_t ctc_workspace(Context& context, CtcCall call) {
-  if (!call.labels_on_device) call.longest_label = check_labels(call);
+  if (!call.labels_on_device) call.longest_label = check_lengths(call);
   return least_workspace(context, call);
 }
 
 void run_ctc(Context& context, CtcCall call, CtcFaults faults) {
   Device& device = context.device();
-  if (!call.labels_on_device) call.longest_label = check_labels(call);
+  if (!call.labels_on_device) call.longest_label = check_lengths(call);
   const size_t needed = least_workspace(context, call);
   check_room("workspace", call.workspace_bytes, needed);
 
@@ -223,8 +233,9 @@ void run_ctc(Context& context, CtcCall call, CtcFaults faults) {
                   {{"labels", call.labels},
                    {"labelLengths", call.label_lengths},
                    {"inputLengths", call.input_lengths}});
-    if (!device.is_gpu()) check_labels(call);
+    if (!device.is_gpu()) check_lengths(call);
   }
+  if (!call.labels_on_device || !device.is_gpu()) check_labels(call, faults);
   call.skips_unfit = call.skips_unfit && faults == CtcFaults::kept;
   if (context.backend().cudnn() != nullptr) return OnCudnn(context, call).run(faults);
   context.backend().sequences().run_ctc(call, nullptr);

@@ -40,7 +40,7 @@ constexpr int kCtcDouble = make_version(8, 9);
 constexpr int kRunningVariance = make_version(5);  // an inverse deviation before
 constexpr int kTf32ByDefault = make_version(8);
 constexpr int kRnnMatrixShapes = make_version(7, 1);  // a weight matrix was described as flat
-constexpr int kRnnChecksWeights = make_version(8);    // wDesc could be too small before
+constexpr int kRnnChecksWeights = make_version(8);    // wDesc was not read before
 // https://github.com/microsoft/onnxruntime/pull/19419
 constexpr int kRnnLengthsFromHost = make_version(8, 9, 1);
 // https://github.com/pytorch/pytorch/pull/27039

@@ -131,6 +131,13 @@ class Ctc(places.Placed):
         costs, gradient = batch.run(self.library(8), True, gradMode=1)
         self.assertTrue(costs[0] == 0 and (gradient[:, 0] == UNWRITTEN).all())
 
+    def test_a_dialect_takes_the_odd_labels_that_cudnn_does(self):
+        batch = Batch(1)
+        batch.labels, batch.lengths = [[0], [77, 78]], [2, 1]
+        batch.activations = torch.zeros(2, 2, 3)
+        costs = batch.run(self.library(7), True)[0]
+        self.assertTrue(costs[0] > 0 and costs[1] == 0)
+
     def test_mistakes_are_named_and_write_nothing(self):
         batch, library = Batch(1), self.library(None)
         count, other = len(batch.labels), library.tensor(torch.float32, [1, 1, 9])

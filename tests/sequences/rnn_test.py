@@ -345,11 +345,14 @@ class Mistakes(Running):
                 "SetRNNDescriptor_v8", hiddenSize=1 << 40, projSize=1 << 40
             )
 
-    def test_dialect_7_takes_a_filter_that_is_too_small(self):
+    def test_descriptors_that_cudnn_7_does_not_read(self):
         program = self.program(7, "steps")
-        program.run("ForwardInference", wDesc=program.library.filter(torch.float32, 1))
+        program.run("ForwardTraining", wDesc=program.library.filter(torch.float32, 1))
+        program.run(
+            "BackwardData", wDesc=None, hxDesc=None, cxDesc=program.library.create("Tensor")
+        )
         wanted = reference(program.network, program.network.inputs())
-        self.assert_agrees(program.results(), wanted, ["y"], torch.float32)
+        self.assert_agrees(program.results(), wanted, ["y", "dx", "dcx"], torch.float32)
 
     def test_passes_out_of_order(self):
         if self.place != "cpu":

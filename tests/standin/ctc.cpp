@@ -75,7 +75,9 @@ void ctc_loss(const CtcLoss& loss, const Input& input, const Labels& labels, voi
     std::vector<Var> x;
     for (const double value : given) x.push_back(tape.input(value));
     const std::vector<Var> p = loss.softmax != 0 ? softmax(tape, x, classes) : x;
-    const Var total = label.empty() ? Var{1} : likelihood(tape, p, classes, label);
+    const bool is_read = !label.empty() && label.size() <= static_cast<size_t>(steps);
+    const Var total =
+        is_read ? likelihood(tape, p, classes, label) : Var{label.empty() ? 1.0 : 0.0};
     const bool fits = total.value > 0 && steps > 0;
     Values result(fits ? given.size() : shape.extent[0] * classes);
     if (fits) {
