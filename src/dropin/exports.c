@@ -65,8 +65,7 @@ static inline void* find_real(void** found, const char* name) {
   parameters __attribute__((alias(#name)));
 
 #if CUDNN_MAJOR == 7
-/* `dnnshim build --cudnn 7.0` sends a program to these, for descriptors with that release's ways.
- */
+/* `dnnshim build --cudnn 7.0` sends a program here, for descriptors with that release's ways. */
 #define EARLY(name, type)                                        \
   VISIBLE cudnnStatus_t dnnshim7_early_cudnn##name(type* made) { \
     const struct CoreTable* const core = enter_core(7005);       \

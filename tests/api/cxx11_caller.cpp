@@ -5,6 +5,7 @@
 #include "dnnshim/dnnshim.hpp"
 
 template class dnnshim::Array<dnnshim::Half>;
+template class dnnshim::Rnn<dnnshim::Half>;
 
 int main() try {
   const dnnshim::Handle handle("cpu");

@@ -171,6 +171,8 @@ class Libraries(DropIn):
             version = f"libcudnn.so.{major}" if major < 9 else "DNNSHIM_CUDNN_9"
             names = {r["name"] for r in rows if re.search(rf"(^|,){major}\.", r["versions"])}
             wanted = names | {f"dnnshim{major}_{name}" for name in names} | {"dnnshimDropInDialect"}
+            if major == 7:
+                wanted |= {f"dnnshim7_early_cudnnCreate{k}Descriptor" for k in ("RNN", "CTCLoss")}
             exports = re.findall(r" T (\S+)", self.call("nm", "-D", "--defined-only", library))
             self.assertEqual(set(exports), {f"{name}@@{version}" for name in wanted})
             soname = version if major < 9 else "libdnnshim-cudnn.so.9"
@@ -231,6 +233,21 @@ class Libraries(DropIn):
                 self.assertGreater(len(real), 5)
                 self.assertEqual([target for target in real if "/dnnshim/cudnn-" in target], [])
 
+    def test_attention_gives_back_the_dropout_descriptors_that_it_was_given(self):
+        output = self.python(
+            "library = ours(8)\n"
+            "attention, *dropouts = [c_void_p() for _ in range(3)]\n"
+            "library.cudnnCreateAttnDescriptor(byref(attention))\n"
+            "[library.cudnnCreateDropoutDescriptor(byref(one)) for one in dropouts]\n"
+            "print(library.cudnnSetAttnDescriptor(attention, 0, 1, c_double(1), 0, 0, 0, *dropouts,"
+            " 4, 4, 4, 0, 0, 0, 0, 2, 2, 1, 1))\n"
+            "got = [[c_void_p() for _ in range(n)] for n in (6, 2, 11)]\n"
+            "print(library.cudnnGetAttnDescriptor(attention, *map(byref, sum(got, []))))\n"
+            "print([one.value for one in got[1]] == [one.value for one in dropouts])",
+            DNNSHIM_CUDNN=str(self.real("9.2.1")),
+        )
+        self.assertEqual(output, "0\n0\nTrue\n")
+
     def test_two_dialects_share_one_core_even_from_copied_folders(self):
         cores = [next((ours(major) / "lib64").glob("libcudnn_dnnshim.*")) for major in MAJORS]
         self.assertEqual(len({core.stat().st_ino for core in cores}), 1)
@@ -279,16 +296,16 @@ class Libraries(DropIn):
 
     def test_a_call_with_no_counterpart_says_so_once(self):
         script = (
-            "library = ours(7)\n"
-            "print([library.cudnnSetRNNMatrixMathType(None, 0) for _ in range(3)])"
+            "library = ours(8)\n"
+            "print([library.cudnnBackendCreateDescriptor(0, None) for _ in range(3)])"
         )
-        installed = str(self.real("9.2.1"))
+        installed = str(self.real("7.6.5"))
         output = self.python(script, DNNSHIM_CUDNN=installed)
         self.assertIn("[9, 9, 9]", output)
         self.assertEqual(
-            output.count("cudnnSetRNNMatrixMathType: the installed cuDNN 9.2.1 has no"), 1
+            output.count("cudnnBackendCreateDescriptor: the installed cuDNN 7.6.5 has no"), 1
         )
-        self.assertIn("cuDNN 8 has one", output)
+        self.assertIn("cuDNN 9 has one", output)
         self.assertEqual(
             self.python(script, DNNSHIM_CUDNN=installed, DNNSHIM_QUIET="1"), "[9, 9, 9]\n"
         )

@@ -4,7 +4,7 @@ import shutil
 import signal
 import unittest
 
-from workplace import NVCC, Workplace, main
+from workplace import NVCC, PROGRAMS, Workplace, main
 
 VERSION = """#include <cudnn.h>
 #include <stdio.h>
@@ -46,6 +46,11 @@ class HostCompilers(Workplace):
         for cudnn, printed in (("7.0", "1e-05"), ("7", "0"), ("7.6.5", "0"), ("6.0", "1e-05")):
             self.build(cudnn, "cc", "-Ireal", "a.c", "-lcudnn")
             self.assertEqual(self.call("./a.out").split()[0], printed)
+
+    def test_an_early_7_describes_rnn_matrices_as_flat(self):
+        for cudnn, printed in (("7.0", "6 1\n"), ("7.1", "3 2\n"), ("7", "3 2\n")):
+            self.build(cudnn, "cc", PROGRAMS / "rnn_matrix.c", "-lcudnn")
+            self.assertEqual(self.call("./a.out", DNNSHIM_DEVICE="cpu"), printed)
 
     def test_it_ends_as_its_command_does(self):
         self.build(7, "sh", "-c", "exit 42", status=42)

@@ -43,11 +43,12 @@ class Doctor(Workplace):
         self.assertIn("--cudnn 7 -- PROGRAM", self.doctor("."))
 
     def test_gives_no_command_that_would_fail(self):
-        cudnn = self.library("libcudnn.so.7", "cudnnGetVersion() {} cudnnRNNForwardTraining() {}")
-        self.compile("rnn", "int main() { cudnnGetVersion(); cudnnRNNForwardTraining(); }", cudnn)
-        said = self.doctor("rnn", status=1)
-        self.assertIn("covers 1 of the 2", said)
-        self.assertIn("but in cuDNN 8:\n  cudnnRNNForwardTraining\n", said)
+        calls = ["cudnnGetVersion()", "cudnnRNNForwardTraining()", "cudnnMultiHeadAttnForward()"]
+        cudnn = self.library("libcudnn.so.7", " {} ".join([*calls, ""]))
+        self.compile("rnn", f"int main() {{ {'; '.join(calls)}; }}", cudnn)
+        said = self.doctor("rnn", status=1, DNNSHIM_CUDNN=BUILD / "standin/6.0")
+        self.assertIn("covers 2 of the 3", said)
+        self.assertIn("but in cuDNN 9:\n  cudnnMultiHeadAttnForward\n", said)
         self.assertNotIn("Run:", said)
 
         runtime = self.library("libcudart.so.8.0", "cudaFree() {}")

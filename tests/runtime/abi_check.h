@@ -23,6 +23,11 @@ template <class T>
 struct Erased<T*> {
   using Type = typename Erased<T>::Type*;
 };
+// An array of handles that is only read.
+template <class T>
+struct Erased<T* const*> {
+  using Type = const typename Erased<T>::Type**;
+};
 template <class Result, class... Parameters>
 struct Erased<Result(Parameters...)> {
   using Type = typename Erased<Result>::Type(typename Erased<Parameters>::Type...);
