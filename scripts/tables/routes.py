@@ -194,8 +194,9 @@ def wrapped_cpp() -> str:
             continue
         arguments = ", ".join(wrapped_argument(*p) for p in parameters(row))
         call = "call" if "call." in arguments else "/*call*/"
+        wrapper = f"dnnshim{base_name(row)}({arguments})"
         text += f"""{prototype(function, row)} {{
-  return wrapped(__func__, [&](Wrapping& {call}) {{ return dnnshim{base_name(row)}({arguments}); }});
+  return wrapped(__func__, [&](Wrapping& {call}) {{ return {wrapper}; }});
 }}
 """
     return f"""{NOTICE}

@@ -109,8 +109,9 @@ class OnCudnn {
     return asked_.meaning == CtcMeaning::activations && native_.meaning != asked_.meaning;
   }
 
-  void apply(Problem problem, std::initializer_list<Placed> operands, double alpha, double beta) {
-    Request request{std::move(problem)};
+  void apply(const Problem& problem, std::initializer_list<Placed> operands, double alpha,
+             double beta) {
+    Request request{problem};
     request.problem.policy = context_.policy;
     request.problem.scaling = {alpha, beta};
     request.aliasable = ~SlotSet();

@@ -2,11 +2,8 @@
 
 import ctypes as c
 import random
-import sys
 
-sys.dont_write_bytecode = True
-import places  # noqa: I001 - first, since it skips without PyTorch
-
+import places  # first, since it skips without PyTorch
 import torch
 from library import TYPES, CallError, Memory
 from networks import error

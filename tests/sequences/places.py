@@ -16,7 +16,7 @@ from library import Library, Memory, driver
 
 BUILD = Path(sys.argv[1]).resolve()
 STANDINS = ["4.0", "5.1", "6.0", "7.0", "7.6", "8.0", "8.9", "9.2"]
-# Each with a GPU. On later ones, 8.0.5's cuBLAS asks the driver for a table that ours does not have.
+# Each with a GPU. On later ones, 8.0.5's cuBLAS asks the driver for a table that ours lacks.
 REAL = {"7.6.5": 70, "8.0.5": 61, "8.1.0": 75}
 
 

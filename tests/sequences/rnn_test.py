@@ -2,15 +2,23 @@
 
 import ctypes as c
 import random
-import sys
 
-sys.dont_write_bytecode = True
-import places  # noqa: I001 - first, since it skips without PyTorch
-
+import places  # first, since it skips without PyTorch
 import torch
 from library import CallError, Memory, driver
-from networks import BATCH_MAJOR, BOTH_BIASES, GRU, NO_BIAS, TIME_MAJOR, TOLERANCES, Network
-from networks import draw, error, is_near_a_kink, reference
+from networks import (
+    BATCH_MAJOR,
+    BOTH_BIASES,
+    GRU,
+    NO_BIAS,
+    TIME_MAJOR,
+    TOLERANCES,
+    Network,
+    draw,
+    error,
+    is_near_a_kink,
+    reference,
+)
 from program import FORMS, UNWRITTEN, Program
 
 FMA_MATH, ALLOW_CONVERSION = 3, 2

@@ -94,7 +94,7 @@ class Sample {
       }
       for (int64_t s = 0; s < states_; ++s) after_[s] = before[s] + log_probability(t, class_of(s));
     }
-    return log_sum(after_[states_ - 1], states_ > 1 ? after_[states_ - 2] : kNever);
+    return states_ > 1 ? log_sum(after_[states_ - 1], after_[states_ - 2]) : after_[0];
   }
 
   void backward(double log_likelihood) {
