@@ -4,9 +4,11 @@
 
 #include "dnnshim/dnnshim.h"
 #include "dnnshim/handle.hpp"
+#include "dnnshim/layer_ops.hpp"
 #include "dnnshim/ops.hpp"
 #include "dnnshim/rnn.hpp"
 #include "dnnshim/tensor.hpp"
+#include "dnnshim/tensor_ops.hpp"
 #include "dnnshim/wrappers.hpp"
 
 #endif

@@ -45,7 +45,9 @@ typedef enum {
   DNNSHIM_DATA_FLOAT = 0,
   DNNSHIM_DATA_DOUBLE = 1,
   DNNSHIM_DATA_HALF = 2,
+  DNNSHIM_DATA_INT32 = 4, /* the two integers are only for indices and seeds */
   DNNSHIM_DATA_BFLOAT16 = 9,
+  DNNSHIM_DATA_INT64 = 10,
   DNNSHIM_DATA_END = DNNSHIM_ENUM_END
 } dnnshimDataType_t;
 

@@ -37,7 +37,7 @@ DNNSHIM_API dnnshimStatus_t dnnshimInitTensor(dnnshimTensor_t* tensor, void* dat
 /* Tensors in brackets are optional.
  *
  *   kind          pass         reads                    writes
- *   CONV, DECONV  FORWARD      x w [b]                  y
+ *   CONV, DECONV  FORWARD      x w [b] [z]              y
  *                 DX           dy w                     dx
  *                 DW           x dy                     dw
  *   AVGPOOL       FORWARD      x                        y
@@ -48,11 +48,30 @@ DNNSHIM_API dnnshimStatus_t dnnshimInitTensor(dnnshimTensor_t* tensor, void* dat
  *                 TRAINING     x [scale] [shift]        y [mean] [var] [invstd]
  *                                                       [running_mean] [running_var]
  *                 BACKWARD     x dy [scale] [mean invstd]    dx [dscale] [dshift]
+ *                  if FROZEN   x dy [scale] mean var         the same
  *   BIAS          FORWARD      x b                      y
  *                 DB           dy                       db
  *   COPY          FORWARD      x                        y, of any type
  *   (LOG)SOFTMAX  FORWARD      x                        y
  *                 DX           y dy                     dx
+ *   ACTIVATION    FORWARD      x                        y
+ *                 DX           x or y, dy               dx
+ *   LRN           FORWARD      x                        y
+ *                 DX           x dy                     dx
+ *   DIVNORM       FORWARD      x [z]                    y
+ *                 DX           x [z] dy                 dx [dz]
+ *   DROPOUT       FORWARD      x [seed]                 y
+ *                 DX           dy [seed]                dx
+ *   AFFINEGRID    FORWARD      x                        y
+ *                 DX           dy                       dx
+ *   GRIDSAMPLE    FORWARD      x w                      y
+ *                 DX           dy w                     dx
+ *                 DW           x w dy                   dw
+ *   FILL          FORWARD                               y
+ *   ELEMENTWISE   FORWARD      x [z]                    y, of any floating type
+ *                 DX           x [z] dy                 dx
+ *   REDUCE        FORWARD      x                        y, of any floating type; [indices]
+ *                 DX           [x] dy                   dx
  */
 typedef enum {
   DNNSHIM_OP_CONV = 0,   /* w is K, C / groups, window */
@@ -65,6 +84,15 @@ typedef enum {
   DNNSHIM_OP_COPY = 7,
   DNNSHIM_OP_SOFTMAX = 8, /* these two take dnnshimSoftmaxParams_t */
   DNNSHIM_OP_LOGSOFTMAX = 9,
+  DNNSHIM_OP_ACTIVATION = 10,
+  DNNSHIM_OP_LRN = 11,     /* across channels */
+  DNNSHIM_OP_DIVNORM = 12, /* the same within each channel, about the means in z */
+  DNNSHIM_OP_DROPOUT = 13,
+  DNNSHIM_OP_AFFINEGRID = 14,  /* x is N, 2, 3. A grid is N, 2, H, W, and usually NHWC */
+  DNNSHIM_OP_GRIDSAMPLE = 15,  /* w is the grid. Bilinear, with zeros outside x */
+  DNNSHIM_OP_FILL = 16,        /* y = alpha + beta * y */
+  DNNSHIM_OP_ELEMENTWISE = 17, /* x and z repeat along their axes of extent 1 */
+  DNNSHIM_OP_REDUCE = 18,      /* along the axes on which y has extent 1 */
   DNNSHIM_OP_END = DNNSHIM_ENUM_END
 } dnnshimOpKind_t;
 
@@ -79,8 +107,9 @@ typedef enum {
   DNNSHIM_PASS_END = DNNSHIM_ENUM_END
 } dnnshimPass_t;
 
-/* Per-channel tensors (b, db, and scale onwards) are vectors, or have extent 1 on every other
- * axis. Batch norm's are float for half data; all other tensors have the data's type. */
+/* Per-channel tensors (b, db, and scale to dshift) are vectors, or have extent 1 on every other
+ * axis. With half data, batch norm's are float, and b, db and a filter's dw may be. Indices and
+ * seeds are integers. All other tensors have the data's type. */
 typedef enum {
   DNNSHIM_X = 0,
   DNNSHIM_W = 1,
@@ -99,6 +128,10 @@ typedef enum {
   DNNSHIM_RUNNING_VAR = 14,  /* likewise, with the unbiased variance */
   DNNSHIM_DSCALE = 15,
   DNNSHIM_DSHIFT = 16,
+  DNNSHIM_Z = 17, /* a second input. In a convolution, beta scales it in place of the old y */
+  DNNSHIM_DZ = 18,
+  DNNSHIM_INDICES = 19, /* as y: the first extreme's number among the elements that were reduced */
+  DNNSHIM_SEED = 20,    /* one integer on the device, which is mixed with the seed in the params */
   DNNSHIM_OPERAND_END = DNNSHIM_ENUM_END
 } dnnshimOperand_t;
 
@@ -112,19 +145,21 @@ typedef enum {
 enum {
   /* The output is input / stride, rounded up, or input * stride for deconv. Pads are ignored. */
   DNNSHIM_FLAG_PAD_SAME = 1 << 0,
-  DNNSHIM_FLAG_FLIP = 1 << 1,          /* true convolution, not correlation */
-  DNNSHIM_FLAG_RELU = 1 << 2,          /* after a forward conv, deconv, batch norm or bias */
-  DNNSHIM_FLAG_TF32 = 1 << 3,          /* a float convolution may round its inputs to TF32 */
-  DNNSHIM_FLAG_CEIL = 1 << 4,          /* pooling rounds the output's extents up */
-  DNNSHIM_FLAG_COUNT_PAD = 1 << 5,     /* an average's divisor counts the padding */
-  DNNSHIM_FLAG_SKIP_NAN = 1 << 6,      /* a maximum ignores NaN */
-  DNNSHIM_FLAG_PER_ACTIVATION = 1 << 7 /* batch norm has statistics per cell, not per channel */
+  DNNSHIM_FLAG_FLIP = 1 << 1,      /* true convolution; a mirrored LRN or DIVNORM window */
+  DNNSHIM_FLAG_RELU = 1 << 2,      /* after a forward conv, deconv, batch norm or bias */
+  DNNSHIM_FLAG_TF32 = 1 << 3,      /* a float convolution may round its inputs to TF32 */
+  DNNSHIM_FLAG_CEIL = 1 << 4,      /* pooling rounds the output's extents up */
+  DNNSHIM_FLAG_COUNT_PAD = 1 << 5, /* an average's divisor counts the padding */
+  DNNSHIM_FLAG_SKIP_NAN = 1 << 6,  /* a minimum or maximum ignores NaN, as does a ReLU ACTIVATION */
+  DNNSHIM_FLAG_PER_ACTIVATION = 1 << 7, /* batch norm has statistics per cell, not per channel */
+  DNNSHIM_FLAG_FROZEN = 1 << 8,         /* batch norm's BACKWARD is the gradient of INFERENCE */
+  DNNSHIM_FLAG_ALIGN_CORNERS = 1 << 9   /* a grid's -1 and 1 are cells' centres, not their edges */
 };
 
 /* An output is alpha * result + beta * output, then the bias, then the activation. With beta 0 it
- * is never read. Outputs must not overlap inputs, except that batch norm, bias, ReLU, copy and
- * softmax may write y over x, or dx over dy. Geometry that the op does not have must keep its
- * default. */
+ * is never read. Outputs must not overlap inputs, except that ops without a window or a grid may
+ * write y over x, or dx over dy, and a convolution y over z. Geometry that the op does not have
+ * must keep its default. */
 typedef struct {
   size_t size; /* of this struct, which was shorter in release 0.1.0 */
   dnnshimOpKind_t kind;
@@ -152,6 +187,93 @@ typedef struct {
   int64_t axis; /* -1 is the last */
 } dnnshimSoftmaxParams_t;
 
+/* The comments name the coefficient. */
+typedef enum {
+  DNNSHIM_ACTIVATION_SIGMOID = 0,
+  DNNSHIM_ACTIVATION_RELU = 1,
+  DNNSHIM_ACTIVATION_TANH = 2,
+  DNNSHIM_ACTIVATION_CLIPPED_RELU = 3, /* the ceiling */
+  DNNSHIM_ACTIVATION_ELU = 4,          /* the limit of -y */
+  DNNSHIM_ACTIVATION_IDENTITY = 5,
+  DNNSHIM_ACTIVATION_SWISH = 6, /* what x is multiplied by inside the sigmoid; with 1 it is SiLU */
+  DNNSHIM_ACTIVATION_LEAKY_RELU = 7, /* the slope below 0 */
+  DNNSHIM_ACTIVATION_GELU = 8,       /* the exact one, by erf */
+  DNNSHIM_ACTIVATION_END = DNNSHIM_ENUM_END
+} dnnshimActivationMode_t;
+
+typedef struct {
+  size_t size;
+  dnnshimActivationMode_t function;
+  double coefficient;
+} dnnshimActivationParams_t;
+
+/* y = x * (k + scale * the window's mean of squares) ^ -power, with zeros past the edges. An even
+ * window has its odd cell behind. Without these, they are 5, 1e-4, 0.75 and 1. */
+typedef struct {
+  size_t size;
+  int64_t window; /* for DIVNORM, along each spatial axis */
+  double scale, power, k;
+} dnnshimLrnParams_t;
+
+/* The mask depends only on the seeds and the shape, so the gradient takes the same ones. What is
+ * kept is divided by 1 - probability. Without these, they are 0.5 and 0. */
+typedef struct {
+  size_t size;
+  double probability;
+  uint64_t seed;
+} dnnshimDropoutParams_t;
+
+typedef enum {
+  DNNSHIM_OP_TENSOR_ADD = 0,
+  DNNSHIM_OP_TENSOR_MUL = 1,
+  DNNSHIM_OP_TENSOR_MIN = 2,
+  DNNSHIM_OP_TENSOR_MAX = 3,
+  DNNSHIM_OP_TENSOR_SQRT = 4, /* these two take no z */
+  DNNSHIM_OP_TENSOR_NOT = 5,  /* 1 - x */
+  DNNSHIM_OP_TENSOR_END = DNNSHIM_ENUM_END
+} dnnshimOpTensorOp_t;
+
+/* function(xGain * x, zGain * z). For z's gradient, exchange the two. Without these, it adds. */
+typedef struct {
+  size_t size;
+  dnnshimOpTensorOp_t function;
+  double xGain, zGain;
+} dnnshimElementwiseParams_t;
+
+typedef enum {
+  DNNSHIM_REDUCE_TENSOR_ADD = 0,
+  DNNSHIM_REDUCE_TENSOR_MUL = 1,
+  DNNSHIM_REDUCE_TENSOR_MIN = 2,
+  DNNSHIM_REDUCE_TENSOR_MAX = 3,
+  DNNSHIM_REDUCE_TENSOR_AMAX = 4, /* the largest magnitude */
+  DNNSHIM_REDUCE_TENSOR_AVG = 5,
+  DNNSHIM_REDUCE_TENSOR_NORM1 = 6,
+  DNNSHIM_REDUCE_TENSOR_NORM2 = 7,
+  DNNSHIM_REDUCE_TENSOR_MUL_NO_ZEROS = 8,
+  DNNSHIM_REDUCE_TENSOR_END = DNNSHIM_ENUM_END
+} dnnshimReduceTensorOp_t;
+
+/* Without these, it adds. The gradients of ADD and AVG need no x. */
+typedef struct {
+  size_t size;
+  dnnshimReduceTensorOp_t function;
+} dnnshimReduceParams_t;
+
+/* `sum` replaces values on the handle's device by their sums over all processes, in the order of
+ * `stream`. It may call dnnshimDownload and dnnshimUpload. dnnshim/nccl.h has one. */
+typedef struct {
+  dnnshimStatus_t (*sum)(void* user, void* values, dnnshimDataType_t type, size_t count,
+                         dnnshimStream_t stream);
+  void* user;
+} dnnshimAllReduce_t;
+
+/* For TRAINING and BACKWARD on a batch that is spread over processes; see docs/data-parallel.md.
+ * A null `sum` means that there are no others. */
+typedef struct {
+  size_t size;
+  dnnshimAllReduce_t allReduce;
+} dnnshimBatchNormParams_t;
+
 /* Sets the defaults. Inline, so that `size` is that of the caller's header. */
 static inline void dnnshimInitOp(dnnshimOp_t* op, dnnshimOpKind_t kind, dnnshimPass_t pass) {
   const int pools = kind == DNNSHIM_OP_AVGPOOL || kind == DNNSHIM_OP_MAXPOOL;
@@ -170,7 +292,7 @@ static inline void dnnshimInitOp(dnnshimOp_t* op, dnnshimOpKind_t kind, dnnshimP
   }
 }
 
-/* The extents of y for a forward pass, from x, w and the options. `dims` takes x's rank. */
+/* The extents of y for a forward pass, from x, w, z and the options. `dims` takes x's rank. */
 DNNSHIM_API dnnshimStatus_t dnnshimGetOutputDims(const dnnshimOp_t* op, int64_t* dims);
 
 /* Queues the op on the handle's stream. The first call for a shape prepares a plan and later ones

@@ -44,6 +44,8 @@ class Options {
   Options& count_pad(bool on = true) { return flag(DNNSHIM_FLAG_COUNT_PAD, on); }
   Options& skip_nan(bool on = true) { return flag(DNNSHIM_FLAG_SKIP_NAN, on); }
   Options& per_activation(bool on = true) { return flag(DNNSHIM_FLAG_PER_ACTIVATION, on); }
+  Options& frozen(bool on = true) { return flag(DNNSHIM_FLAG_FROZEN, on); }
+  Options& align_corners(bool on = true) { return flag(DNNSHIM_FLAG_ALIGN_CORNERS, on); }
   Options& epsilon(double value) { return set(epsilon_, value); }
   Options& momentum(double value) { return set(momentum_, value); }
 
@@ -123,6 +125,14 @@ class DNNSHIM_OP_TAG Op {
     op_.flags |= DNNSHIM_FLAG_RELU;
     return *this;
   }
+  // A convolution adds factor * z before its bias. The factor is the beta of blend().
+  Op& residual(const Tensor& z, double factor = 1) & {
+    return with(DNNSHIM_Z, z).blend(op_.alpha, factor);
+  }
+  // Batch norm's batch goes on in other processes.
+  Op& across(const dnnshimAllReduce_t& all_reduce) & {
+    return params(dnnshimBatchNormParams_t{sizeof(dnnshimBatchNormParams_t), all_reduce});
+  }
   // Training writes these, and the backward pass uses them in place of recomputing them.
   Op& saved(const Tensor& mean, const Tensor& invstd) & {
     return with(DNNSHIM_MEAN, mean).with(DNNSHIM_INVSTD, invstd);
@@ -146,6 +156,10 @@ class DNNSHIM_OP_TAG Op {
   }
   DNNSHIM_MUST_USE Op bias(const Tensor& b) && { return bias(b); }
   DNNSHIM_MUST_USE Op relu() && { return relu(); }
+  DNNSHIM_MUST_USE Op residual(const Tensor& z, double factor = 1) && {
+    return residual(z, factor);
+  }
+  DNNSHIM_MUST_USE Op across(const dnnshimAllReduce_t& all_reduce) && { return across(all_reduce); }
   DNNSHIM_MUST_USE Op saved(const Tensor& mean, const Tensor& invstd) && {
     return saved(mean, invstd);
   }
@@ -251,6 +265,17 @@ DNNSHIM_MUST_USE inline Op batchnorm_backward(const Tensor& x, const Tensor& dy,
              {DNNSHIM_DSCALE, &dscale},
              {DNNSHIM_DSHIFT, &dshift}},
             options);
+}
+
+// The gradient of batchnorm_infer.
+DNNSHIM_MUST_USE inline Op batchnorm_frozen_backward(const Tensor& x, const Tensor& dy,
+                                                     const Tensor& scale, const Tensor& mean,
+                                                     const Tensor& var, const Tensor& dx,
+                                                     const Tensor& dscale, const Tensor& dshift,
+                                                     Options options = Options()) {
+  return batchnorm_backward(x, dy, scale, dx, dscale, dshift, options.frozen())
+      .with(DNNSHIM_MEAN, mean)
+      .with(DNNSHIM_VAR, var);
 }
 
 DNNSHIM_MUST_USE inline Op bias(const Tensor& x, const Tensor& b, const Tensor& y) {

@@ -4,13 +4,12 @@
 #ifndef DNNSHIM_RNN_H
 #define DNNSHIM_RNN_H
 
-#include "dnnshim/wrappers.h"
+#include "dnnshim/dropout.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-typedef struct dnnshimDropoutStruct* dnnshimDropoutDescriptor_t;
 typedef struct dnnshimRNNStruct* dnnshimRNNDescriptor_t;
 typedef struct dnnshimRNNDataStruct* dnnshimRNNDataDescriptor_t;
 
@@ -80,23 +79,6 @@ typedef enum {
 typedef unsigned dnnshimRNNPaddingMode_t;
 #define DNNSHIM_RNN_PADDED_IO_DISABLED 0U
 #define DNNSHIM_RNN_PADDED_IO_ENABLED 1U
-
-/* Dropout between layers. The states are the caller's, on the handle's device. Set seeds them,
- * Restore takes them as they are, and null keeps those that the descriptor has. */
-DNNSHIM_API dnnshimStatus_t dnnshimCreateDropoutDescriptor(dnnshimDropoutDescriptor_t* dropoutDesc);
-DNNSHIM_API dnnshimStatus_t dnnshimDestroyDropoutDescriptor(dnnshimDropoutDescriptor_t dropoutDesc);
-DNNSHIM_API dnnshimStatus_t dnnshimDropoutGetStatesSize(dnnshimHandle_t handle, size_t* bytes);
-DNNSHIM_API dnnshimStatus_t dnnshimSetDropoutDescriptor(dnnshimDropoutDescriptor_t dropoutDesc,
-                                                        dnnshimHandle_t handle, float dropout,
-                                                        void* states, size_t bytes,
-                                                        unsigned long long seed);
-DNNSHIM_API dnnshimStatus_t dnnshimRestoreDropoutDescriptor(dnnshimDropoutDescriptor_t dropoutDesc,
-                                                            dnnshimHandle_t handle, float dropout,
-                                                            void* states, size_t bytes,
-                                                            unsigned long long seed);
-DNNSHIM_API dnnshimStatus_t dnnshimGetDropoutDescriptor(dnnshimDropoutDescriptor_t dropoutDesc,
-                                                        dnnshimHandle_t handle, float* dropout,
-                                                        void** states, unsigned long long* seed);
 
 /* The network. It sees later changes to its dropout descriptor, which may be null. Without a
  * projection, projSize is hiddenSize. The setter turns clipping off. */

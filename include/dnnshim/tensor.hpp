@@ -121,6 +121,10 @@ template <>
 struct DataType<Half> : std::integral_constant<dnnshimDataType_t, DNNSHIM_DATA_HALF> {};
 template <>
 struct DataType<Bfloat16> : std::integral_constant<dnnshimDataType_t, DNNSHIM_DATA_BFLOAT16> {};
+template <>
+struct DataType<int32_t> : std::integral_constant<dnnshimDataType_t, DNNSHIM_DATA_INT32> {};
+template <>
+struct DataType<int64_t> : std::integral_constant<dnnshimDataType_t, DNNSHIM_DATA_INT64> {};
 #ifdef __CUDA_FP16_TYPES_EXIST__
 template <>
 struct DataType<__half> : DataType<Half> {};

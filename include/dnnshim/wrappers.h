@@ -2,7 +2,8 @@
  * cudnn to dnnshim (CUDNN_ to DNNSHIM_) and make arrays and outputs of sizes int64_t.
  *
  * As in cuDNN, alpha and beta point to a double for double data and to a float otherwise.
- * docs/wrappers.md lists what differs. */
+ * docs/wrappers.md lists what differs. dnnshim/port.h has all of the wrappers, and answers a
+ * program's questions about cuDNN's version. */
 #ifndef DNNSHIM_WRAPPERS_H
 #define DNNSHIM_WRAPPERS_H
 
@@ -303,6 +304,30 @@ DNNSHIM_API dnnshimStatus_t dnnshimConvolutionBackwardBias(
     dnnshimHandle_t handle, const void* alpha, dnnshimTensorDescriptor_t dyDesc, const void* dy,
     const void* beta, dnnshimTensorDescriptor_t dbDesc, void* db);
 
+/* FindEx times on the tensors that it is given, and so overwrites the output. Its entries need at
+ * most `workspaceBytes`. MaxCount is the length of a list. */
+DNNSHIM_API dnnshimStatus_t dnnshimFindConvolutionForwardAlgorithmEx(
+    dnnshimHandle_t handle, dnnshimTensorDescriptor_t xDesc, const void* x,
+    dnnshimFilterDescriptor_t wDesc, const void* w, dnnshimConvolutionDescriptor_t convDesc,
+    dnnshimTensorDescriptor_t yDesc, void* y, int capacity, int* count,
+    dnnshimConvolutionAlgoPerf_t* results, void* workspace, size_t workspaceBytes);
+DNNSHIM_API dnnshimStatus_t dnnshimGetConvolutionForwardAlgorithmMaxCount(dnnshimHandle_t handle,
+                                                                          int* count);
+DNNSHIM_API dnnshimStatus_t dnnshimFindConvolutionBackwardDataAlgorithmEx(
+    dnnshimHandle_t handle, dnnshimFilterDescriptor_t wDesc, const void* w,
+    dnnshimTensorDescriptor_t dyDesc, const void* dy, dnnshimConvolutionDescriptor_t convDesc,
+    dnnshimTensorDescriptor_t dxDesc, void* dx, int capacity, int* count,
+    dnnshimConvolutionAlgoPerf_t* results, void* workspace, size_t workspaceBytes);
+DNNSHIM_API dnnshimStatus_t
+dnnshimGetConvolutionBackwardDataAlgorithmMaxCount(dnnshimHandle_t handle, int* count);
+DNNSHIM_API dnnshimStatus_t dnnshimFindConvolutionBackwardFilterAlgorithmEx(
+    dnnshimHandle_t handle, dnnshimTensorDescriptor_t xDesc, const void* x,
+    dnnshimTensorDescriptor_t dyDesc, const void* dy, dnnshimConvolutionDescriptor_t convDesc,
+    dnnshimFilterDescriptor_t dwDesc, void* dw, int capacity, int* count,
+    dnnshimConvolutionAlgoPerf_t* results, void* workspace, size_t workspaceBytes);
+DNNSHIM_API dnnshimStatus_t
+dnnshimGetConvolutionBackwardFilterAlgorithmMaxCount(dnnshimHandle_t handle, int* count);
+
 /* Pooling, over 1 to 3 axes. If y has the extents of ceil mode, that is what runs. */
 DNNSHIM_API dnnshimStatus_t dnnshimCreatePoolingDescriptor(dnnshimPoolingDescriptor_t* desc);
 DNNSHIM_API dnnshimStatus_t dnnshimDestroyPoolingDescriptor(dnnshimPoolingDescriptor_t desc);
@@ -369,6 +394,18 @@ DNNSHIM_API dnnshimStatus_t dnnshimBatchNormalizationBackward(
     dnnshimTensorDescriptor_t dyDesc, const void* dy, dnnshimTensorDescriptor_t dxDesc, void* dx,
     dnnshimTensorDescriptor_t paramDesc, const void* scale, void* dscale, void* dshift,
     double epsilon, const void* savedMean, const void* savedInvStd);
+
+/* Only cuDNN's persistent batch norm has errors to ask about, and we never run it: `status` is
+ * success. */
+typedef enum {
+  DNNSHIM_ERRQUERY_RAWCODE = 0,
+  DNNSHIM_ERRQUERY_NONBLOCKING = 1,
+  DNNSHIM_ERRQUERY_BLOCKING = 2,
+  DNNSHIM_ERRQUERY_END = DNNSHIM_ENUM_END
+} dnnshimErrQueryMode_t;
+DNNSHIM_API dnnshimStatus_t dnnshimQueryRuntimeError(dnnshimHandle_t handle,
+                                                     dnnshimStatus_t* status,
+                                                     dnnshimErrQueryMode_t mode, void* tag);
 
 #ifdef __cplusplus
 }

@@ -18,8 +18,9 @@ KINDS = {
 }
 BY_HAND = ("ours", "wrapped", "translated")  # the first two alike have an ours_ function
 BY_HAND_ADOPTERS = ("Create", "Destroy")
+LAYERS = "Activation|LRN|OpTensor|ReduceTensor|SpatialTransformer"
 OWN_OBJECT = re.compile(
-    "cudnn(Handle|(?:Tensor|Filter|Convolution|Pooling|Activation|Dropout)Descriptor)_t"
+    f"cudnn(Handle|(?:Tensor|Filter|Convolution|Pooling|Dropout|{LAYERS})Descriptor)_t"
 )
 # These objects are never the installed library's, and under the face never ours.
 SEQUENCE_OBJECT = re.compile("cudnn(RNN|CTCLoss)Descriptor_t")
@@ -89,9 +90,10 @@ class Route:
             return False
         name = base_name(self.row)
         takes_data = re.match("Get(Tensor|FilterSize)|Backend", name) or (
-            "Tensor" in self.row["parameters"] and "cudnnHandle_t" in self.row["parameters"]
+            re.search("Tensor|Transformer", self.row["parameters"])
+            and "cudnnHandle_t" in self.row["parameters"]
         )
-        return bool(takes_data) and self.row is newest(name) and not name.startswith("Activation")
+        return bool(takes_data) and self.row is newest(name)
 
     @property
     def adopter(self) -> str:
@@ -170,7 +172,12 @@ def passed_argument(row: Row, declared: str, name: str) -> str:
     return f"call.{'filled_' if fills else ''}{kind}({name})"
 
 
-def wrapped_argument(declared: str, name: str) -> str:
+def wrapped_argument(route: Route, declared: str, name: str) -> str:
+    if layer := re.search(f"cudnn({LAYERS})Descriptor_t", declared):
+        access = "changed" if route.row["name"].startswith("cudnnSet") else "read"
+        return f"call.{access}<{layer[1]}>({name})"
+    if route.can_pass and "cudnnTensorDescriptor_t" in declared:
+        return f"call.plain_tensor({name})"
     own = OWN_OBJECT.search(declared)
     if own and own[1] != "DropoutDescriptor":
         kind = own[1].removesuffix("Descriptor").lower()
@@ -192,11 +199,12 @@ def wrapped_cpp() -> str:
         function, row = route.target
         if route.row["route"] != "wrapped" or row is not route.row:
             continue
-        arguments = ", ".join(wrapped_argument(*p) for p in parameters(row))
+        arguments = ", ".join(wrapped_argument(route, *p) for p in parameters(row))
         call = "call" if "call." in arguments else "/*call*/"
         wrapper = f"dnnshim{base_name(row)}({arguments})"
+        way = "wrapped_or_passed" if route.can_pass else "wrapped"
         text += f"""{prototype(function, row)} {{
-  return wrapped(__func__, [&](Wrapping& {call}) {{ return {wrapper}; }});
+  return {way}(__func__, [&](Wrapping& {call}) {{ return {wrapper}; }});
 }}
 """
     return f"""{NOTICE}

@@ -43,6 +43,11 @@ T& need(T* pointer, const char* name) {
   return *pointer;
 }
 
+inline int checked_choice(const char* name, int value, int last) {
+  if (value < 0 || value > last) reject(name, " is ", value, "; it must be from 0 to ", last);
+  return value;
+}
+
 // For the outputs of a getter, each of which the caller may leave out.
 template <class T, class Value>
 void give(T* out, const Value& value) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "api/descriptors.h"
+#include "api/layer_descriptors.h"
 
 namespace dnnshim::impl {
 
@@ -32,6 +32,25 @@ class ConvCall : public WrappedOp {
   }
 
   void scale(const void* alpha, const void* beta) { WrappedOp::scale(y_operand(), alpha, beta); }
+  // After scale(). Of the activations only ReLU is fused, so activate() must follow the run.
+  void fuse(const dnnshimTensorStruct* zDesc, const void* z, const dnnshimTensorStruct* biasDesc,
+            const void* bias, const dnnshimActivationStruct& activation) {
+    set(DNNSHIM_B, biasDesc, bias);
+    if (op.beta != 0 && z != y.data) set(DNNSHIM_Z, zDesc, z);
+    if (activation.mode == DNNSHIM_ACTIVATION_RELU) op.flags |= DNNSHIM_FLAG_RELU;
+  }
+  static void activate(dnnshimHandle_t handle, const dnnshimActivationStruct* activation,
+                       const dnnshimTensorStruct* yDesc, void* y) {
+    if (activation->mode == DNNSHIM_ACTIVATION_RELU ||
+        activation->mode == DNNSHIM_ACTIVATION_IDENTITY)
+      return;
+    WrappedOp call(DNNSHIM_OP_ACTIVATION, DNNSHIM_PASS_FORWARD);
+    const dnnshimActivationParams_t params = activation->params();
+    call.op.params = &params;
+    for (const dnnshimOperand_t operand : {DNNSHIM_X, DNNSHIM_Y}) call.set(operand, yDesc, y);
+    call.skip_nan(activation->nan);
+    call.run(handle);
+  }
 
   const dnnshimTensor_t &x, &w, &y;
 

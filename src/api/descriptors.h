@@ -69,6 +69,15 @@ class WrappedOp {
     op.tensors[operand] = &tensor;
     return tensor;
   }
+  const dnnshimTensor_t& set_packed(dnnshimOperand_t operand, dnnshimDataType_t type,
+                                    dnnshimTensorFormat_t format, int rank, const int64_t* dims,
+                                    const void* data) {
+    const dnnshimTensorStruct desc{packed_tensor(type, format, rank, dims)};
+    return set(operand, &desc, data);
+  }
+  void skip_nan(dnnshimNanPropagation_t option) {
+    if (option == DNNSHIM_NOT_PROPAGATE_NAN) op.flags |= DNNSHIM_FLAG_SKIP_NAN;
+  }
   void set_if_given(dnnshimOperand_t operand, const dnnshimTensorStruct* desc, const void* data) {
     if (data != nullptr) set(operand, desc, data);
   }

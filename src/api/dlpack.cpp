@@ -89,6 +89,7 @@ dnnshimStatus_t dnnshimTensorToDLPack(dnnshimHandle_t handle, const dnnshimTenso
     tensor.data = given.data;
     tensor.device = device_of(handle);
     tensor.ndim = given.rank;
+    type_from(given.type);
     for (const Encoding& known : kEncodings) {
       if (known.type == given.type) tensor.dtype = {known.code, known.bits, 1};
     }

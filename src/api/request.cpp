@@ -7,7 +7,10 @@ namespace dnnshim::impl {
 namespace {
 
 static_assert(DNNSHIM_PASS_DB == static_cast<int>(Pass::db));
-static_assert(DNNSHIM_DSHIFT == static_cast<int>(Operand::dshift));
+static_assert(DNNSHIM_SEED == static_cast<int>(Operand::seed));
+static_assert(DNNSHIM_ACTIVATION_GELU == static_cast<int>(Nonlinearity::gelu));
+static_assert(DNNSHIM_OP_TENSOR_NOT == static_cast<int>(Arithmetic::complement));
+static_assert(DNNSHIM_REDUCE_TENSOR_MUL_NO_ZEROS == static_cast<int>(Reducer::prod_nonzero));
 
 struct PublicOp {
   dnnshimOpKind_t kind;
@@ -78,6 +81,7 @@ void forward_dims(const dnnshimOp_t& op, int64_t* dims) {
   if (op.pass != DNNSHIM_PASS_FORWARD) {
     reject("the pass is ", name_of(static_cast<Pass>(op.pass)), "; ask with the forward pass");
   }
+  if (x.rank > kMaxRank) reject("x has rank ", x.rank, "; this query takes at most ", kMaxRank);
   const Problem p = read(op, false).problem;
   const Layout y = packed(p.type(), x.rank, output_dims(p), Format::channels_first, "y");
   std::copy_n(y.dims.begin(), y.rank, dims);

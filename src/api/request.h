@@ -11,7 +11,9 @@ Request translate(const dnnshimOp_t& op, const Policy& policy);
 // The extents of y for a forward op, whose y may be absent.
 void forward_dims(const dnnshimOp_t& op, int64_t* dims);
 
+// The first takes only the floating types.
 Type type_from(dnnshimDataType_t type);
+Type element_type_from(dnnshimDataType_t type);
 // Rejects a rank, a type or a size that no op could take.
 void check_tensor(const dnnshimTensor_t& tensor);
 dnnshimTensor_t packed_tensor(dnnshimDataType_t type, dnnshimTensorFormat_t format, int rank,

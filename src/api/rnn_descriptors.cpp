@@ -4,11 +4,6 @@
 
 namespace dnnshim::impl {
 
-int checked_choice(const char* name, int value, int last) {
-  if (value < 0 || value > last) reject(name, " is ", value, "; it must be from 0 to ", last);
-  return value;
-}
-
 dnnshimRNNStruct& rnn_of(dnnshimRNNDescriptor_t desc) {
   if (need(desc, "rnnDesc").network.layers == 0) reject("rnnDesc has not been set");
   return *desc;
@@ -67,54 +62,7 @@ void set_clip(dnnshimRNNDescriptor_t desc, int mode, int nan, double low, double
   need(desc, "rnnDesc").network.clip = clip;
 }
 
-void set_dropout(dnnshimDropoutDescriptor_t desc, dnnshimHandle_t handle,
-                 const DropoutSetting& setting) {
-  set_dropout(context_of(handle), *need(desc, "dropoutDesc").shared, setting);
-}
-
 }  // namespace
-
-dnnshimStatus_t dnnshimCreateDropoutDescriptor(dnnshimDropoutDescriptor_t* dropoutDesc) {
-  return create(__func__, dropoutDesc);
-}
-
-dnnshimStatus_t dnnshimDestroyDropoutDescriptor(dnnshimDropoutDescriptor_t dropoutDesc) {
-  return destroy(dropoutDesc);
-}
-
-dnnshimStatus_t dnnshimDropoutGetStatesSize(dnnshimHandle_t handle, size_t* bytes) {
-  return guarded(__func__, [&] {
-    size_t& out = need(bytes, "the place for the size");
-    out = dropout_bytes(context_of(handle));
-  });
-}
-
-dnnshimStatus_t dnnshimSetDropoutDescriptor(dnnshimDropoutDescriptor_t dropoutDesc,
-                                            dnnshimHandle_t handle, float dropout, void* states,
-                                            size_t bytes, unsigned long long seed) {
-  return guarded(__func__, [&] {
-    set_dropout(dropoutDesc, handle, {dropout, states, bytes, seed, false});
-  });
-}
-
-dnnshimStatus_t dnnshimRestoreDropoutDescriptor(dnnshimDropoutDescriptor_t dropoutDesc,
-                                                dnnshimHandle_t handle, float dropout, void* states,
-                                                size_t bytes, unsigned long long seed) {
-  return guarded(__func__, [&] {
-    set_dropout(dropoutDesc, handle, {dropout, states, bytes, seed, true});
-  });
-}
-
-dnnshimStatus_t dnnshimGetDropoutDescriptor(dnnshimDropoutDescriptor_t dropoutDesc,
-                                            dnnshimHandle_t /*handle*/, float* dropout,
-                                            void** states, unsigned long long* seed) {
-  return guarded(__func__, [&] {
-    const Dropout& own = *need(dropoutDesc, "dropoutDesc").shared;
-    give(dropout, own.probability);
-    give(states, own.states);
-    give(seed, own.seed);
-  });
-}
 
 dnnshimStatus_t dnnshimCreateRNNDescriptor(dnnshimRNNDescriptor_t* rnnDesc) {
   return create(__func__, rnnDesc);

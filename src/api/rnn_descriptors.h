@@ -1,12 +1,8 @@
 // The descriptors of recurrent networks. Like the others, they are our own values.
 #pragma once
 
-#include "api/descriptors.h"
+#include "api/layer_descriptors.h"
 #include "ops/rnn.h"
-
-struct dnnshimDropoutStruct {
-  std::shared_ptr<dnnshim::impl::Dropout> shared = std::make_shared<dnnshim::impl::Dropout>();
-};
 
 namespace dnnshim::impl {
 
@@ -18,8 +14,6 @@ struct RnnConventions {
   bool flat_parts = false;  // a matrix or a bias is described as count x 1 x 1
 };
 
-// Rejects a number that is not from 0 to `last`.
-int checked_choice(const char* name, int value, int last);
 // The other way is type_from().
 inline dnnshimDataType_t public_type(Type type) {
   return static_cast<dnnshimDataType_t>(native_type(type));

@@ -23,13 +23,20 @@ Type type_from(dnnshimDataType_t type) {
     case DNNSHIM_DATA_BFLOAT16: return Type::bf16;
     default:
       reject("data type ", static_cast<int>(type),
-             " is unknown; use DNNSHIM_DATA_FLOAT, _DOUBLE, _HALF or _BFLOAT16");
+             " is unknown here; use DNNSHIM_DATA_FLOAT, _DOUBLE, _HALF or _BFLOAT16");
   }
+}
+
+Type element_type_from(dnnshimDataType_t type) {
+  return type == DNNSHIM_DATA_INT32   ? Type::i32
+         : type == DNNSHIM_DATA_INT64 ? Type::i64
+                                      : type_from(type);
 }
 
 void check_tensor(const dnnshimTensor_t& tensor) {
   check_rank(tensor.rank);
-  check_size(type_from(tensor.type), tensor.rank, tensor.dims, tensor.strides, "the tensor");
+  check_size(element_type_from(tensor.type), tensor.rank, tensor.dims, tensor.strides,
+             "the tensor");
 }
 
 dnnshimTensor_t packed_tensor(dnnshimDataType_t type, dnnshimTensorFormat_t format, int rank,
@@ -79,7 +86,7 @@ int64_t span_bytes(const dnnshimTensor_t& tensor) {
     if (tensor.dims[i] == 0) return 0;
     if (tensor.dims[i] > 1) span += (tensor.dims[i] - 1) * std::abs(tensor.strides[i]);
   }
-  return span * size_of(type_from(tensor.type));
+  return span * size_of(element_type_from(tensor.type));
 }
 
 }  // namespace dnnshim::impl

@@ -94,3 +94,12 @@ dnnshimStatus_t dnnshimBatchNormalizationBackward(
     call.run(handle);
   });
 }
+
+dnnshimStatus_t dnnshimQueryRuntimeError(dnnshimHandle_t handle, dnnshimStatus_t* status,
+                                         dnnshimErrQueryMode_t mode, void* /*tag*/) {
+  return guarded(__func__, [&] {
+    context_of(handle);
+    checked_choice("mode", mode, DNNSHIM_ERRQUERY_BLOCKING);
+    need(status, "status") = DNNSHIM_STATUS_SUCCESS;
+  });
+}

@@ -20,9 +20,10 @@ Request request_for(const Shapes& s, const ConvCall& call, dnnshimConvolutionAlg
   return request;
 }
 
-PlanPtr plan_for(const Shapes& s, dnnshimConvolutionAlgo_t algo) {
+PlanPtr plan_for(const Shapes& s, dnnshimConvolutionAlgo_t algo,
+                 const Context::Offer* offer = nullptr) {
   Context& context = context_of(s.handle);
-  return context.prepare(request_for(s, ConvCall(s), algo).problem);
+  return context.prepare(request_for(s, ConvCall(s), algo).problem, offer);
 }
 
 void choose(const Shapes& s, dnnshimConvolutionPreference_t preference, size_t limit,
@@ -42,13 +43,13 @@ void choose(const Shapes& s, dnnshimConvolutionPreference_t preference, size_t l
 
 // The best plan, then the best without workspace, then named algorithms up to cuDNN's count.
 void list(const Shapes& s, bool times, int capacity, int* count,
-          dnnshimConvolutionAlgoPerf_t* results) {
+          dnnshimConvolutionAlgoPerf_t* results, const Context::Offer* offer = nullptr) {
   Context& context = context_of(s.handle);
   if (times) need(count, "count");
   need(results, "results");
   if (capacity < 1) reject("room for ", capacity, " results was given; at least 1 is needed");
   const auto wanted = static_cast<size_t>(std::min(capacity, algorithm_count(s.pass)));
-  Timings timings(context);
+  Timings timings(context, offer);
   std::vector<dnnshimConvolutionAlgoPerf_t> found;
   const auto add = [&](dnnshimConvolutionAlgo_t algo, const PlanPtr& plan) {
     const bool repeats = policy_of(algo, s.pass, context.policy).deterministic;
@@ -60,9 +61,10 @@ void list(const Shapes& s, bool times, int capacity, int* count,
                      s.convolution->math,
                      {}});
   };
-  const dnnshimConvolutionAlgo_t best =
-      algorithm_for(times ? timed(context.policy) : context.policy);
-  add(best, plan_for(s, best));
+  Policy policy = times ? timed(context.policy) : context.policy;
+  if (offer != nullptr) policy.workspace_limit = offer->workspace.size;
+  const dnnshimConvolutionAlgo_t best = algorithm_for(policy);
+  add(best, plan_for(s, best, offer));
   try {
     if (found[0].memory > 0 && wanted > 1) {
       Policy frugal = context.policy;
@@ -73,13 +75,28 @@ void list(const Shapes& s, bool times, int capacity, int* count,
     for (int name = 1; found.size() < wanted; ++name) {
       // The last has no workspace either.
       const int algo = found.size() + 1 < wanted ? name : 0;
-      add(algo, plan_for(s, algo));
+      const PlanPtr plan = plan_for(s, algo);
+      // A name runs the best plan of all, which FindEx's workspace may not hold.
+      const bool fits =
+          offer == nullptr || static_cast<int64_t>(plan->workspace_size()) <= offer->workspace.size;
+      add(fits ? algo : 0, plan);
     }
   } catch (const Error& error) {
     if (error.status() != Status::not_supported) throw;
   }
   std::copy(found.begin(), found.end(), results);
   give(count, static_cast<int>(found.size()));
+}
+
+void list_on(const Shapes& s, const ConvData& data, Workspace workspace, int capacity, int* count,
+             dnnshimConvolutionAlgoPerf_t* results) {
+  const Context::Offer offer{ConvCall(s, data).request({}).data, workspace};
+  list(s, true, capacity, count, results, &offer);
+}
+
+void count_algorithms(dnnshimHandle_t handle, Pass pass, int* count) {
+  context_of(handle);
+  need(count, "count") = algorithm_count(pass);
 }
 
 void measure(const Shapes& s, dnnshimConvolutionAlgo_t algo, size_t* bytes) {
@@ -255,5 +272,70 @@ dnnshimStatus_t dnnshimConvolutionBackwardBias(dnnshimHandle_t handle, const voi
     call.set(DNNSHIM_DB, dbDesc, db);
     call.scale(DNNSHIM_DB, alpha, beta);
     call.run(handle);
+  });
+}
+
+dnnshimStatus_t dnnshimFindConvolutionForwardAlgorithmEx(
+    dnnshimHandle_t handle, dnnshimTensorDescriptor_t xDesc, const void* x,
+    dnnshimFilterDescriptor_t wDesc, const void* w, dnnshimConvolutionDescriptor_t convDesc,
+    dnnshimTensorDescriptor_t yDesc, void* y, int capacity, int* count,
+    dnnshimConvolutionAlgoPerf_t* results, void* workspace, size_t workspaceBytes) {
+  return guarded(__func__, [&] {
+    list_on({handle, {Pass::fwd, xDesc, wDesc, yDesc, convDesc}}, {x, w, y},
+            {workspace, workspaceBytes}, capacity, count, results);
+  });
+}
+
+dnnshimStatus_t dnnshimGetConvolutionForwardAlgorithmMaxCount(dnnshimHandle_t handle, int* count) {
+  return guarded(__func__, [&] { count_algorithms(handle, Pass::fwd, count); });
+}
+
+dnnshimStatus_t dnnshimFindConvolutionBackwardDataAlgorithmEx(
+    dnnshimHandle_t handle, dnnshimFilterDescriptor_t wDesc, const void* w,
+    dnnshimTensorDescriptor_t dyDesc, const void* dy, dnnshimConvolutionDescriptor_t convDesc,
+    dnnshimTensorDescriptor_t dxDesc, void* dx, int capacity, int* count,
+    dnnshimConvolutionAlgoPerf_t* results, void* workspace, size_t workspaceBytes) {
+  return guarded(__func__, [&] {
+    list_on({handle, {Pass::dx, dxDesc, wDesc, dyDesc, convDesc}}, {dx, w, dy},
+            {workspace, workspaceBytes}, capacity, count, results);
+  });
+}
+
+dnnshimStatus_t dnnshimGetConvolutionBackwardDataAlgorithmMaxCount(dnnshimHandle_t handle,
+                                                                   int* count) {
+  return guarded(__func__, [&] { count_algorithms(handle, Pass::dx, count); });
+}
+
+dnnshimStatus_t dnnshimFindConvolutionBackwardFilterAlgorithmEx(
+    dnnshimHandle_t handle, dnnshimTensorDescriptor_t xDesc, const void* x,
+    dnnshimTensorDescriptor_t dyDesc, const void* dy, dnnshimConvolutionDescriptor_t convDesc,
+    dnnshimFilterDescriptor_t dwDesc, void* dw, int capacity, int* count,
+    dnnshimConvolutionAlgoPerf_t* results, void* workspace, size_t workspaceBytes) {
+  return guarded(__func__, [&] {
+    list_on({handle, {Pass::dw, xDesc, dwDesc, dyDesc, convDesc}}, {x, dw, dy},
+            {workspace, workspaceBytes}, capacity, count, results);
+  });
+}
+
+dnnshimStatus_t dnnshimGetConvolutionBackwardFilterAlgorithmMaxCount(dnnshimHandle_t handle,
+                                                                     int* count) {
+  return guarded(__func__, [&] { count_algorithms(handle, Pass::dw, count); });
+}
+
+dnnshimStatus_t dnnshimConvolutionBiasActivationForward(
+    dnnshimHandle_t handle, const void* alpha1, dnnshimTensorDescriptor_t xDesc, const void* x,
+    dnnshimFilterDescriptor_t wDesc, const void* w, dnnshimConvolutionDescriptor_t convDesc,
+    dnnshimConvolutionAlgo_t algo, void* workspace, size_t workspaceBytes, const void* alpha2,
+    dnnshimTensorDescriptor_t zDesc, const void* z, dnnshimTensorDescriptor_t biasDesc,
+    const void* bias, dnnshimActivationDescriptor_t activationDesc, dnnshimTensorDescriptor_t yDesc,
+    void* y) {
+  return guarded(__func__, [&] {
+    Context& context = context_of(handle);
+    const Shapes shapes{handle, {Pass::fwd, xDesc, wDesc, yDesc, convDesc}};
+    ConvCall call(shapes, {x, w, y});
+    call.scale(alpha1, alpha2);
+    call.fuse(zDesc, z, biasDesc, bias, need(activationDesc, "the activation descriptor"));
+    context.run(request_for(shapes, call, algo), {workspace, workspaceBytes});
+    ConvCall::activate(handle, activationDesc, yDesc, y);
   });
 }

@@ -13,10 +13,11 @@ class LineWriter;
 
 // What an axis of the data means to the result, and so whether the problem may be cut along it.
 enum class AxisUse {
-  free,    // each index is computed by itself
-  summed,  // the result adds up its indices
-  whole,   // every index depends on all the others
-  own,     // the op has its own ways to cut it, as with windows
+  free,      // each index is computed by itself
+  summed,    // the result adds up its indices
+  weighted,  // the same, with weights that go by the index, so it cannot be cut
+  whole,     // every index depends on all the others
+  own,       // the op has its own ways to cut it, as with windows
 };
 using AxisUses = std::array<AxisUse, kMaxRank>;
 
@@ -64,7 +65,8 @@ class Definition {
   virtual void tidy(Problem& /*problem*/) const {}
   virtual void denormalise(Problem& /*problem*/) const {}
 
-  // For a normalised problem.
+  // For a normalised problem. `domain` is the tensor that has the whole length of summed axes.
+  virtual Slot domain(const Problem& /*problem*/) const { return kY; }
   virtual AxisUses axes(const Problem& problem) const = 0;
   // Whether an output with nothing to be computed from is 0.
   virtual bool is_zero_on_nothing(const Problem& /*problem*/) const { return true; }

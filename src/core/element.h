@@ -13,7 +13,8 @@
 namespace dnnshim {
 namespace impl {
 
-enum class Type : int32_t { f32, f16, bf16, f64 };
+// The integers are only for indices and seeds.
+enum class Type : int32_t { f32, f16, bf16, f64, i32, i64 };
 
 DNNSHIM_SHARED uint32_t float_bits(float value) {
   uint32_t bits;
@@ -65,10 +66,27 @@ DNNSHIM_SHARED uint16_t to_f16(float value) {
 #endif
 }
 
+DNNSHIM_SHARED int64_t load_integer(const void* data, Type type, int64_t at) {
+  return type == Type::i32 ? static_cast<const int32_t*>(data)[at]
+                           : static_cast<const int64_t*>(data)[at];
+}
+
+DNNSHIM_SHARED void store_integer(void* data, Type type, int64_t at, int64_t value) {
+  if (type == Type::i32) {
+    static_cast<int32_t*>(data)[at] = int32_t(value);
+  } else {
+    static_cast<int64_t*>(data)[at] = value;
+  }
+}
+
+// On a GPU these two take no integers, which would cost every kernel a branch.
 template <class Real>
 DNNSHIM_SHARED Real load(const void* data, Type type, int64_t at) {
   if (type == Type::f32) return Real(static_cast<const float*>(data)[at]);
   if (type == Type::f64) return Real(static_cast<const double*>(data)[at]);
+#ifndef __CUDACC__
+  if (type > Type::f64) return Real(load_integer(data, type, at));
+#endif
   const uint16_t bits = static_cast<const uint16_t*>(data)[at];
   return Real(type == Type::f16 ? from_f16(bits) : from_bf16(bits));
 }
@@ -79,6 +97,10 @@ DNNSHIM_SHARED void store(void* data, Type type, int64_t at, Real value) {
     static_cast<float*>(data)[at] = float(value);
   } else if (type == Type::f64) {
     static_cast<double*>(data)[at] = double(value);
+#ifndef __CUDACC__
+  } else if (type > Type::f64) {
+    store_integer(data, type, at, int64_t(value));
+#endif
   } else {
     static_cast<uint16_t*>(data)[at] =
         type == Type::f16 ? to_f16(float(value)) : to_bf16(float(value));

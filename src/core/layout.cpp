@@ -8,7 +8,7 @@
 namespace dnnshim::impl {
 
 const char* name_of(Type type) {
-  const char* const names[] = {"f32", "f16", "bf16", "f64"};
+  const char* const names[] = {"f32", "f16", "bf16", "f64", "i32", "i64"};
   return names[static_cast<int>(type)];
 }
 

@@ -17,13 +17,16 @@ enum class Format { channels_first, channels_last };
 // No engine gains from knowing of a wider alignment.
 constexpr int kFullAlignment = 16;
 
-constexpr int64_t size_of(Type type) { return type == Type::f64 ? 8 : type == Type::f32 ? 4 : 2; }
-constexpr bool is_half(Type type) { return size_of(type) == 2; }
+constexpr bool is_half(Type type) { return type == Type::f16 || type == Type::bf16; }
+constexpr bool is_integer(Type type) { return type == Type::i32 || type == Type::i64; }
+constexpr int64_t size_of(Type type) {
+  return is_half(type) ? 2 : type == Type::f32 || type == Type::i32 ? 4 : 8;
+}
 // The type of sums, and of batch norm's per-channel tensors.
 constexpr Type wide_type(Type type) { return is_half(type) ? Type::f32 : type; }
 // Half the distance between neighbouring numbers, relative to their size.
 constexpr double roundoff(Type type) {
-  constexpr double kByType[] = {0x1p-24, 0x1p-11, 0x1p-8, 0x1p-53};
+  constexpr double kByType[] = {0x1p-24, 0x1p-11, 0x1p-8, 0x1p-53, 0, 0};
   return kByType[static_cast<int>(type)];
 }
 const char* name_of(Type type);

@@ -30,6 +30,11 @@ class LineReader {
   double real(const std::string& key, double fallback);
   // Packed in `format`.
   Layout shape(const char* key, const char* example, Type type);
+  // The same, with the channels last whatever the layout.
+  Layout grid(const char* key, const char* example, Type type) {
+    const Layout given = shape(key, example, type);
+    return packed_like(given, Format::channels_last);
+  }
   // False if the key is absent, which with an `example` is an error.
   bool axes(const std::string& key, int count, int64_t* values, const char* example = nullptr);
   // Changes `present` by the keys `with` and `without`.

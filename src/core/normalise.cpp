@@ -4,15 +4,15 @@ namespace dnnshim::impl {
 
 Problem normalise(const Problem& problem) {
   Problem p = problem;
-  const int axes = std::max(p.spatial(), 0);
   for (Layout& tensor : p.tensors) {
     if (!tensor.present()) continue;
     if (tensor.rank == 1) tensor.dims[1] = 1;
-    align_right(tensor.dims, 2, axes, 1);
-    align_right(tensor.strides, 2, axes, 0);
+    const int own = std::max(tensor.rank - 2, 0);
+    align_right(tensor.dims, 2, own, 1);
+    align_right(tensor.strides, 2, own, 0);
     tensor.rank = kMaxRank;
   }
-  p.op->normalise(p, axes);
+  p.op->normalise(p, std::max(problem.spatial(), 0));
   tidy(p);
   return p;
 }

@@ -13,7 +13,16 @@
   X(relu, RELU)               \
   X(copy, COPY)               \
   X(softmax, SOFTMAX)         \
-  X(logsoftmax, LOGSOFTMAX)
+  X(logsoftmax, LOGSOFTMAX)   \
+  X(activation, ACTIVATION)   \
+  X(lrn, LRN)                 \
+  X(divnorm, DIVNORM)         \
+  X(dropout, DROPOUT)         \
+  X(affinegrid, AFFINEGRID)   \
+  X(gridsample, GRIDSAMPLE)   \
+  X(fill, FILL)               \
+  X(elementwise, ELEMENTWISE) \
+  X(reduce, REDUCE)
 
-// Only lowering makes these, so they have a definition alone.
-#define DNNSHIM_INTERNAL_OPS(X) X(fill, ) X(fold, )
+// Only we make these, so they have a definition alone.
+#define DNNSHIM_INTERNAL_OPS(X) X(fold, ) X(scatter, ) X(tally, ) X(advance, )

@@ -51,8 +51,10 @@ struct BatchNormParams {
   bool per_activation = false;
   // In dx, though not in dscale, x is centred on the batch's mean and not on the given one.
   bool batch_centre = false;
+  bool frozen = false;  // the gradient of inference, whose statistics do not depend on x
+  bool across = false;  // the batch goes on in other processes
 
-  auto key() const { return std::tie(per_activation, batch_centre); }
+  auto key() const { return std::tie(per_activation, batch_centre, frozen, across); }
 };
 
 struct CopyParams {
@@ -67,8 +69,56 @@ struct SoftmaxParams {
   auto key() const { return std::tie(axis); }
 };
 
+struct ActivationParams {
+  Nonlinearity function = Nonlinearity::sigmoid;
+  double coefficient = 0;
+  bool skip_nan = false;
+
+  auto key() const { return std::tie(function, coefficient, skip_nan); }
+};
+
+// y = x * (k + scale * the window's mean of squares) ^ -power
+struct LrnParams {
+  std::array<int64_t, kMaxRank> size{1, 1, 1, 1, 1};  // along each axis of the data
+  double scale = 1e-4, power = 0.75, k = 1;
+  bool flip = false;  // an even window has its odd cell ahead of the centre, and not behind
+
+  int64_t behind(int axis) const { return (size[axis] - (flip ? 1 : 0)) / 2; }
+  auto key() const { return std::tie(size, scale, power, k, flip); }
+};
+
+struct GridParams {
+  bool align_corners = false;
+  bool unit_at_start = false;  // an axis of one cell has the coordinate -1, as in cuDNN, and not 0
+
+  auto key() const { return std::tie(align_corners, unit_at_start); }
+};
+
+struct ElementwiseParams {
+  Arithmetic function = Arithmetic::add;
+  bool skip_nan = false;
+
+  bool is_binary() const { return function < Arithmetic::sqrt; }
+  auto key() const { return std::tie(function, skip_nan); }
+};
+
+struct ReduceParams {
+  Reducer function = Reducer::sum;
+  bool skip_nan = false;
+
+  bool picks() const { return function >= Reducer::min && function <= Reducer::amax; }
+  auto key() const { return std::tie(function, skip_nan); }
+};
+
+struct TallyParams {
+  int64_t count = 0;  // this process's values in each channel
+
+  auto key() const { return std::tie(count); }
+};
+
 using Parameters = std::variant<NoParams, WindowParams, ConvParams, PoolParams, BatchNormParams,
-                                CopyParams, SoftmaxParams>;
+                                CopyParams, SoftmaxParams, ActivationParams, LrnParams, GridParams,
+                                ElementwiseParams, ReduceParams, TallyParams>;
 
 // A Problem's parameters. These throw if it is of another op.
 template <class P>
@@ -90,6 +140,26 @@ auto& copy_of(P& problem) {
 template <class P>
 auto& softmax_of(P& problem) {
   return std::get<SoftmaxParams>(problem.params);
+}
+template <class P>
+auto& activation_of(P& problem) {
+  return std::get<ActivationParams>(problem.params);
+}
+template <class P>
+auto& lrn_of(P& problem) {
+  return std::get<LrnParams>(problem.params);
+}
+template <class P>
+auto& grid_of(P& problem) {
+  return std::get<GridParams>(problem.params);
+}
+template <class P>
+auto& elementwise_of(P& problem) {
+  return std::get<ElementwiseParams>(problem.params);
+}
+template <class P>
+auto& reduce_of(P& problem) {
+  return std::get<ReduceParams>(problem.params);
 }
 template <class P>
 auto window_of(P& problem) -> decltype(std::get<WindowParams>(problem.params)) {

@@ -1,6 +1,7 @@
 #include "core/problem.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace dnnshim::impl {
 namespace {
@@ -34,6 +35,11 @@ struct Hash {
   void mix(const std::array<T, N>& values) {
     for (const T one : values) mix(one);
   }
+  void mix(double one) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, &one, sizeof bits);
+    mix(bits);
+  }
   template <class T>
   void mix(T one) {
     value = ((value << 23 | value >> 41) ^ static_cast<uint64_t>(one)) * 0x9e3779b97f4a7c15u;
@@ -44,8 +50,8 @@ struct Hash {
 }  // namespace
 
 bool Problem::reads(int slot) const {
-  return has(slot) &&
-         (!writes(slot) || role(slot).use == Use::updated || scaling_of(slot).beta != 0);
+  return has(slot) && (!writes(slot) || role(slot).use == Use::updated ||
+                       (scaling_of(slot).beta != 0 && !has_residual()));
 }
 
 Scaling Problem::scaling_of(int slot) const {

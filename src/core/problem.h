@@ -61,6 +61,8 @@ struct Problem : Scalars {
   bool is_per_channel(int slot) const { return has(slot) && role(slot).kind == Kind::per_channel; }
   // The format of a tensor when the data has `data`.
   Format format_of(int slot, Format data) const {
+    const Role* const found = signature().by_slot[slot];
+    if (found != nullptr && found->kind == Kind::grid) return Format::channels_last;
     return is_per_channel(slot) ? Format::channels_first : data;
   }
   // The slot that alpha, beta, the bias and the activation apply to.
@@ -71,8 +73,15 @@ struct Problem : Scalars {
   bool has_fused_bias() const { return has(kBias) && role(kBias).use == Use::added; }
   // A bias or an activation follows the op proper.
   bool has_epilogue() const { return relu || has_fused_bias(); }
-  // A float bias with half data.
-  bool has_wide_bias() const { return has(kBias) && tensors[kBias].type != type(); }
+  bool has_residual() const { return has(kZ) && role(kZ).use == Use::residual; }
+  // A float bias with half data, and a float gradient of a bias or a filter.
+  bool has_wide_bias() const { return is_widened(kBias) && !writes(kBias); }
+  bool has_wide_result() const { return is_widened(result_slot()); }
+  bool is_widened(int slot) const {
+    return has(slot) && tensors[slot].type != type() && role(slot).typing == Typing::same_or_wide;
+  }
+  // Alpha and beta say that the result stays as it is, so only the other outputs are wanted.
+  bool leaves_result() const { return scaling.alpha == 0 && scaling.beta == 1 && !relu; }
   // Neither a half type nor TF32, so tensor cores may not round it.
   bool has_exact_math() const { return !is_half(type()) && !tf32; }
   // The limit in bytes, with the default worked out.

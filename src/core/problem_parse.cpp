@@ -45,12 +45,17 @@ void read_placement(LineReader& line, const Role& role, Layout& tensor) {
   const std::string name = name_of(role.operand);
   if (role.typing == Typing::any || role.typing == Typing::same_or_wide)
     tensor.type = line.type(name + ".type", tensor.type);
+  if (role.typing == Typing::integer)
+    tensor.type = line.choice(name + ".type", {"i64", "i32"}) == 0 ? Type::i64 : Type::i32;
   line.axes(name + ".strides", tensor.rank, tensor.strides.data());
   tensor.alignment = 2 << line.choice(name + ".align", {"2", "4", "8", "16"}, 3);
 }
 
 void read_tensors(LineReader& line, Problem& p) {
-  p[kY] = packed(p.type(), p[kX].rank, output_dims(p), line.format, "y");
+  // Unless the op's keys have given them.
+  if (!p.has(kY)) p[kY] = packed(p.type(), p[kX].rank, output_dims(p), line.format, "y");
+  if (!p.has(kZ)) p[kZ] = p[kY];
+  if (!p.has(kDz)) p[kDz] = p[kY];
   p[kDx] = p[kX];
   for (const Role& role : roles_of(p)) {
     if (role.kind == Kind::per_channel && line.present[role.slot])

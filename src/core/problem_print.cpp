@@ -6,7 +6,8 @@ namespace {
 
 Format line_format(const Problem& p) {
   for (const Slot slot : {kX, kY, kDx, kW}) {
-    if (p.has(slot) && nearest_format(p[slot]) == Format::channels_last) {
+    if (p.has(slot) && p.role(slot).kind != Kind::grid &&
+        nearest_format(p[slot]) == Format::channels_last) {
       return Format::channels_last;
     }
   }
@@ -24,8 +25,9 @@ std::string problem_line(const Problem& p) {
   line.add("beta", cat(p.scaling.beta), "0");
   line.add("type", name_of(p.type()), "f32");
   for (int slot = 0; slot < kSlotCount; ++slot) {
-    if (p.has(slot) && p.role(slot).typing != Typing::wide)
-      line.add(cat(operand_name(p, slot), ".type"), name_of(p[slot].type), name_of(p.type()));
+    if (!p.has(slot) || p.role(slot).typing == Typing::wide) continue;
+    line.add(cat(operand_name(p, slot), ".type"), name_of(p[slot].type),
+             name_of(is_integer(p[slot].type) ? Type::i64 : p.type()));
   }
   const Format format = line_format(p);
   line.add_if(format == Format::channels_last, "layout=nhwc");

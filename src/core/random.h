@@ -1,19 +1,14 @@
 #pragma once
 
-#include <cstdint>
+#include "core/random_bits.h"
 
 namespace dnnshim::impl {
 
 // Seeded numbers that are the same on every standard library.
 class Random {
  public:
-  explicit Random(uint64_t seed) : state_(seed) {}
-  uint64_t next() {
-    uint64_t z = state_ += 0x9e3779b97f4a7c15U;
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9U;
-    z = (z ^ z >> 27) * 0x94d049bb133111ebU;
-    return z ^ z >> 31;
-  }
+  explicit Random(uint64_t seed) : seed_(seed) {}
+  uint64_t next() { return random_bits(seed_, ++drawn_); }
   int64_t between(int64_t least, int64_t most) {
     return least + static_cast<int64_t>(next() % static_cast<uint64_t>(most - least + 1));
   }
@@ -21,7 +16,7 @@ class Random {
   bool chance(double probability) { return unit() < probability; }
 
  private:
-  uint64_t state_;
+  uint64_t seed_, drawn_ = 0;
 };
 
 }  // namespace dnnshim::impl

@@ -9,8 +9,9 @@ const char* name_of(Pass pass) {
 
 const char* name_of(Operand operand) {
   const char* const names[kOperandCount] = {
-      "x",     "w",    "b",   "y",      "dx",           "dw",          "db",     "dy",    "scale",
-      "shift", "mean", "var", "invstd", "running_mean", "running_var", "dscale", "dshift"};
+      "x",           "w",      "b",      "y",    "dx",  "dw",      "db",
+      "dy",          "scale",  "shift",  "mean", "var", "invstd",  "running_mean",
+      "running_var", "dscale", "dshift", "z",    "dz",  "indices", "seed"};
   return names[static_cast<int>(operand)];
 }
 

@@ -32,8 +32,12 @@ enum class Operand {
   running_var,
   dscale,
   dshift,
+  z,
+  dz,
+  indices,
+  seed,
 };
-constexpr int kOperandCount = static_cast<int>(Operand::dshift) + 1;
+constexpr int kOperandCount = static_cast<int>(Operand::seed) + 1;
 
 const char* name_of(Pass pass);
 const char* name_of(Operand operand);
@@ -43,6 +47,7 @@ using SlotSet = std::bitset<kSlotCount>;
 enum class Use {
   read,
   added,           // to the result, after alpha and beta: a fused bias
+  residual,        // beta scales it, in place of the result's old value
   result,          // written; alpha, beta and the activation apply to it
   param_gradient,  // written, with the alpha and beta of the parameters
   written,
@@ -50,7 +55,9 @@ enum class Use {
 };
 
 enum class Kind {
-  data,  // has the extents of the output if it is in kY, and else those of the input
+  data,    // has the extents of the input if it is in kX or kDx, and else those of the output
+  shaped,  // has extents of its own, which the definition checks
+  grid,    // the same, and holds coordinates, which usually lie side by side
   filter,
   per_channel,  // 1 x C x 1...
 };
@@ -64,7 +71,7 @@ enum class Need {
 };
 
 // Its element type, given the data's.
-enum class Typing { same, wide, same_or_wide, any };
+enum class Typing { same, wide, same_or_wide, any, integer };
 
 struct Role {
   Operand operand;
@@ -75,7 +82,8 @@ struct Role {
   Typing typing = Typing::same;
   SlotSet overwrites{};  // the inputs whose memory it may take, if it is laid out as they are
 
-  bool is_output() const { return use != Use::read && use != Use::added; }
+  bool is_output() const { return use != Use::read && use != Use::added && use != Use::residual; }
+  bool has_own_extents() const { return kind != Kind::data && kind != Kind::per_channel; }
 };
 
 template <class... Slots>

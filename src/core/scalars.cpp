@@ -8,7 +8,7 @@ Scalars class_of(const Scalars& s) {
   const auto of = [](const Scaling& pair) {
     return Scaling{factor_class(pair.alpha), factor_class(pair.beta)};
   };
-  return {of(s.scaling), of(s.param_scaling), eps_class(s.eps), kAnyValue};
+  return {of(s.scaling), of(s.param_scaling), eps_class(s.eps), kAnyValue, {}};
 }
 
 Scalars example_of(const Scalars& scalars) {
@@ -26,11 +26,20 @@ void check_eps(double eps) {
   if (eps < 0) reject("eps is ", eps, "; it must not be negative");
 }
 
+void check_probability(double probability) {
+  if (!(probability >= 0 && probability <= 1))
+    reject("the probability of dropping is ", probability, "; it must be from 0 to 1");
+}
+
 void check_scalars(const Scalars& s) {
   for (const Scaling& scaling : {s.scaling, s.param_scaling}) {
     if (!std::isfinite(scaling.alpha)) reject("alpha is ", scaling.alpha, "; it must be finite");
     if (!std::isfinite(scaling.beta)) reject("beta is ", scaling.beta, "; it must be finite");
   }
+  for (const double gain : {s.own.x_gain, s.own.z_gain}) {
+    if (!std::isfinite(gain)) reject("a gain is ", gain, "; it must be finite");
+  }
+  check_probability(s.own.probability);
   if (!std::isfinite(s.eps)) reject("eps is ", s.eps, "; it must be finite");
   check_eps(s.eps);
   if (!(s.momentum >= 0 && s.momentum <= 1)) {

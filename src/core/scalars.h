@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 #include <limits>
 
 namespace dnnshim::impl {
@@ -16,11 +17,28 @@ struct Scaling {
 // The default epsilon, and the least that old cuDNNs take.
 constexpr double kUsualEps = 1e-5;
 
+// A caller's sum across processes.
+struct AllReduce {
+  // Calls `function`, and throws its failure. Null: there is no other process.
+  void (*run)(const AllReduce& self, void* doubles, int64_t count, void* stream) = nullptr;
+  void (*function)() = nullptr;
+  void* user = nullptr;
+};
+
+// No plan depends on these, and lowering hands them on as they are.
+struct OwnScalars {
+  double x_gain = 1, z_gain = 1;  // of an elementwise op's inputs
+  double probability = 0.5;       // of being dropped
+  uint64_t seed = 0;
+  AllReduce all_reduce;
+};
+
 struct Scalars {
   Scaling scaling;
   Scaling param_scaling;  // for batch norm's dscale and dshift
   double eps = kUsualEps;
   double momentum = 0.1;
+  OwnScalars own;
 };
 
 // Stands for a value that is not known until the plan runs. Being NaN, it equals neither 0 nor 1,
@@ -41,7 +59,8 @@ Scalars example_of(const Scalars& scalars);
 
 // What cuDNN checks.
 void check_eps(double eps);
-// That, and that all are finite and the momentum is from 0 to 1.
+void check_probability(double probability);
+// Those, and that all are finite and the momentum is from 0 to 1.
 void check_scalars(const Scalars& scalars);
 
 }  // namespace dnnshim::impl

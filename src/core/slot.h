@@ -27,12 +27,29 @@ enum Slot {
   kRunningVar,
   kDScale,
   kDShift,
+  kZ,   // a further input
+  kDz,  // a further output
   kSlotCount
 };
 
 // What a copy applies to each element. The last two turn a variance into cuDNN 4's inverse
 // deviation, and back.
 enum class Function : int32_t { identity, to_invstd, from_invstd };
+
+// These three have the values of their public enums.
+enum class Nonlinearity : int32_t {
+  sigmoid,
+  relu,
+  tanh,
+  clipped,
+  elu,
+  identity,
+  silu,
+  leaky,
+  gelu
+};
+enum class Arithmetic : int32_t { add, mul, min, max, sqrt, complement };
+enum class Reducer : int32_t { sum, prod, min, max, amax, mean, norm1, norm2, prod_nonzero };
 
 }  // namespace impl
 }  // namespace dnnshim

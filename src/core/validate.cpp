@@ -25,7 +25,11 @@ void check_tensor(const Problem& p, const Role& role, const Layout& wanted) {
   }
   const Type type = usual_type(p, role);
   const bool widened = role.typing == Typing::same_or_wide && tensor.type == wide_type(type);
-  if (tensor.type != type && role.typing != Typing::any && !widened) {
+  if (is_integer(tensor.type) != (role.typing == Typing::integer)) {
+    reject(name, " has type ", name_of(tensor.type), ", but must have ",
+           is_integer(tensor.type) ? "a floating type" : "the type i32 or i64");
+  }
+  if (tensor.type != type && role.typing != Typing::any && !is_integer(tensor.type) && !widened) {
     reject(name, " has type ", name_of(tensor.type), ", but ", name_of(p.op), " on ",
            name_of(p.type()), " data needs ", name_of(type));
   }
@@ -75,9 +79,9 @@ void validate(const Problem& p) {
   for (const Role& role : roles_of(p)) {
     if (role.kind == Kind::per_channel || !p.has(role.slot)) continue;
     check_tensor(p, role,
-                 role.kind == Kind::filter ? p[role.slot]
-                 : role.slot == kY         ? output
-                                           : p.input());
+                 role.has_own_extents()                ? p[role.slot]
+                 : role.slot == kX || role.slot == kDx ? p.input()
+                                                       : output);
   }
   for (const Role& role : roles_of(p)) {
     if (p.is_per_channel(role.slot)) check_tensor(p, role, per_channel_layout(p, role));

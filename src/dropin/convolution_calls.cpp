@@ -1,7 +1,7 @@
 // Convolution and bias. A workspace that is null, short or stale is made up for with scratch
 // memory.
 #include "dropin/advice.h"
-#include "dropin/handle.h"
+#include "dropin/wrapping.h"
 
 using namespace dnnshim::dropin;
 
@@ -54,23 +54,12 @@ int ours_ConvolutionBiasActivationForward(void* handle, const void* alpha1, void
                                           void* yDesc, void* y) {
   return entry(__func__, [&] {
     DialectConv call({Pass::fwd, xDesc, wDesc, yDesc, convDesc}, {x, w, y});
-    call.set(DNNSHIM_B, computable(biasDesc), bias);
     call.scale(alpha1, alpha2);
-    const int mode = as<Activation>(activationDesc).mode;
-    if (mode != dnn::ACTIVATION_RELU && mode != dnn::ACTIVATION_IDENTITY) throw PassOn();
-    if (mode == dnn::ACTIVATION_RELU) call.op.flags |= DNNSHIM_FLAG_RELU;
+    const Activation& activation = as<Activation>(activationDesc);
+    call.fuse(Wrapping::plain_tensor(zDesc), z, computable(biasDesc), bias, activation);
     Lease lease(handle);
-    const Request request = call.commit(lease.context(), algo);
-    if (call.op.beta != 0 && z != y) {
-      // Checked first, so that a refusal leaves y as it was.
-      const PlanPtr plan = lease.context().prepare_to_run(request.problem);
-      plan->footprints.check_present(request.data);
-      plan->footprints.check_overlap(request.data, request.aliasable);
-      const Type type = request.problem.type();
-      check(dnnshimTransformTensor(lease, Scalar(1, type).get(), computable(zDesc), z,
-                                   Scalar(0, type).get(), computable(yDesc), y));
-    }
-    lease.context().run(request, {workSpace, workSpaceSizeInBytes});
+    lease.context().run(call.commit(lease.context(), algo), {workSpace, workSpaceSizeInBytes});
+    ConvCall::activate(lease, &activation, computable(yDesc), y);
   });
 }
 

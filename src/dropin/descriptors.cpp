@@ -98,6 +98,38 @@ Native Activation::make_native(const Cudnn& cudnn) const {
   return made;
 }
 
+Native LRN::make_native(const Cudnn& cudnn) const {
+  Native made = create_native(cudnn, cudnn.CreateLRNDescriptor, cudnn.DestroyLRNDescriptor);
+  cudnn.call(cudnn.SetLRNDescriptor, made.get(), static_cast<unsigned>(params.window), params.scale,
+             params.power, params.k);
+  return made;
+}
+
+Native OpTensor::make_native(const Cudnn& cudnn) const {
+  Native made =
+      create_native(cudnn, cudnn.CreateOpTensorDescriptor, cudnn.DestroyOpTensorDescriptor);
+  cudnn.call(cudnn.SetOpTensorDescriptor, made.get(), function, compute_type, nan);
+  return made;
+}
+
+Native ReduceTensor::make_native(const Cudnn& cudnn) const {
+  Native made =
+      create_native(cudnn, cudnn.CreateReduceTensorDescriptor, cudnn.DestroyReduceTensorDescriptor);
+  cudnn.call(cudnn.SetReduceTensorDescriptor, made.get(), settings.function, settings.compute_type,
+             settings.nan, settings.indices, settings.index_type);
+  return made;
+}
+
+Native SpatialTransformer::make_native(const Cudnn& cudnn) const {
+  Native made = create_native(cudnn, cudnn.CreateSpatialTransformerDescriptor,
+                              cudnn.DestroySpatialTransformerDescriptor);
+  if (tensor.rank > 0) {
+    cudnn.call(cudnn.SetSpatialTransformerNdDescriptor, made.get(), dnn::SAMPLER_BILINEAR,
+               tensor.type, tensor.rank, Ints(tensor.dims, tensor.rank).values);
+  }
+  return made;
+}
+
 Wide::Wide(const int* from, int count, const char* name) {
   if (count < 1) reject(count, " values of ", name, " were given; at least 1 is needed");
   if (count > DNNSHIM_DIM_MAX)

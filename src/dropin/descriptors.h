@@ -5,7 +5,7 @@
 
 #include <mutex>
 
-#include "api/descriptors.h"
+#include "api/layer_descriptors.h"
 #include "dropin/dialect.h"
 
 namespace dnnshim::dropin {
@@ -51,11 +51,24 @@ struct Pooling final : Twinned, dnnshimPoolingStruct {
   Native make_native(const Cudnn& cudnn) const override;
 };
 
-struct Activation final : Twinned {
-  int mode = 0;
-  int nan = 0;
-  double coefficient = 0;
-  double swish_beta = 1;
+struct Activation final : Twinned, dnnshimActivationStruct {
+  Native make_native(const Cudnn& cudnn) const override;
+};
+
+struct LRN final : Twinned, dnnshimLRNStruct {
+  Native make_native(const Cudnn& cudnn) const override;
+};
+
+struct OpTensor final : Twinned, dnnshimOpTensorStruct {
+  Native make_native(const Cudnn& cudnn) const override;
+};
+
+struct ReduceTensor final : Twinned, dnnshimReduceTensorStruct {
+  ReduceTensor() { has_wide_indices = false; }
+  Native make_native(const Cudnn& cudnn) const override;
+};
+
+struct SpatialTransformer final : Twinned, dnnshimSpatialTransformerStruct {
   Native make_native(const Cudnn& cudnn) const override;
 };
 

@@ -141,6 +141,10 @@ void* Adoption::activation(void* real) {
   static std::atomic<void*> getter;
   ask(getter, "cudnnGetActivationDescriptor", real, &activation_.mode, &activation_.nan,
       &activation_.coefficient);
+  // The others are left to the real library's fused calls.
+  if (activation_.mode != DNNSHIM_ACTIVATION_RELU &&
+      activation_.mode != DNNSHIM_ACTIVATION_IDENTITY)
+    throw PassOn();
   return &activation_;
 }
 

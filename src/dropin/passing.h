@@ -34,6 +34,10 @@ class Passing {
   static void* convolution(void* own) { return native<Convolution>(own); }
   static void* pooling(void* own) { return native<Pooling>(own); }
   static void* activation(void* own) { return native<Activation>(own); }
+  static void* lrn(void* own) { return native<LRN>(own); }
+  static void* optensor(void* own) { return native<OpTensor>(own); }
+  static void* reducetensor(void* own) { return native<ReduceTensor>(own); }
+  static void* spatialtransformer(void* own) { return native<SpatialTransformer>(own); }
   void* dropout(void* own) const;
   // For a dropout descriptor that the call gives back.
   void** dropout_place(void** place);

@@ -16,6 +16,19 @@ class Wrapping {
     if (own == nullptr) return nullptr;
     return lease_.emplace(own);
   }
+  bool is_on_gpu() const { return lease_ && lease_->context().device().is_gpu(); }
+  // For a call that can be passed on.
+  static dnnshimTensorDescriptor_t plain_tensor(void* own) {
+    return own != nullptr && as<Tensor>(own).vectorised ? throw PassOn() : tensor(own);
+  }
+  template <class Descriptor>
+  static Descriptor* read(void* own) {
+    return static_cast<Descriptor*>(own);
+  }
+  template <class Descriptor>
+  static Descriptor* changed(void* own) {
+    return own != nullptr ? &to_change<Descriptor>(own) : nullptr;
+  }
   static dnnshimTensorDescriptor_t tensor(const void* own) {
     return static_cast<Tensor*>(const_cast<void*>(own));
   }
@@ -54,6 +67,20 @@ int wrapped(const char* function, const Call& call) noexcept {
     Wrapping wrapping;
     check(call(wrapping));
     wrapping.give_sizes();
+  });
+}
+
+// On a GPU, the installed cuDNN has the last word on a call that we do not take: it may be on int8
+// tensors, or need a kernel that this build lacks.
+template <class Call>
+int wrapped_or_passed(const char* function, const Call& call) noexcept {
+  return entry(function, [&] {
+    Wrapping wrapping;
+    const dnnshimStatus_t status = call(wrapping);
+    if ((status == DNNSHIM_STATUS_BAD_PARAM || status == DNNSHIM_STATUS_NOT_SUPPORTED) &&
+        wrapping.is_on_gpu())
+      throw PassOn();
+    check(status);
   });
 }
 

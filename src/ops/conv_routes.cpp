@@ -52,7 +52,7 @@ void leave_out_long_shots(const Backend& backend, const Problem& p, std::vector<
 bool is_graph(const Route& route) { return route.engine->kind() == EngineKind::cudnn_graph; }
 
 void add_detours(const Problem& p, std::vector<Route>& routes) {
-  if (!is_graph(routes[0]) || p.has_exact_math()) return;
+  if (!is_graph(routes[0]) || p.has_exact_math() || p.has_wide_result()) return;
   const auto add = [&](Detour detour) {
     routes.push_back({routes[0].engine, detour, true, Caution::unfused});
   };
@@ -78,7 +78,7 @@ void order(const Backend& backend, const Problem& p, Merit own, std::vector<Rout
       (conv_of(p).size != Axes{1, 1, 1} || p.has_epilogue())) {
     promote(EngineKind::cudnn_graph, p[kX].dims[1] > 4 ? Detour::channels_last : Detour::both);
   }
-  if (graph_may_overflow(p) || graph_scales_slowly(p) || graph_is_too_dear(p))
+  if (graph_may_overflow(p) || graph_scales_slowly(p) || graph_is_too_dear(p) || fuses_residual(p))
     promote(EngineKind::cudnn_classic, Detour::none);
   if (own == Merit::wins) promote(backend.own().kind(), Detour::none);
 }

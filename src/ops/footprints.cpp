@@ -8,7 +8,9 @@ Footprints::Footprints(const Problem& p) {
     if (tensor.count() == 0) continue;
     SlotSet overwrites = p.role(slot).overwrites;
     for (int input = 0; input < kSlotCount && overwrites.any(); ++input) {
-      if (p[input].type != tensor.type || !same_strides(p[input], tensor)) overwrites.reset(input);
+      if (p[input].type != tensor.type || p[input].dims != tensor.dims ||
+          !same_strides(p[input], tensor))
+        overwrites.reset(input);
     }
     const int64_t element = size_of(tensor.type);
     add({operand_name(p, slot), slot, tensor.span_begin() * element, tensor.span_end() * element,

@@ -96,6 +96,10 @@ class Planner {
     }
     const auto sequence = std::make_shared<Sequence>(rewrite->name, program.temporary_bytes());
     for (const Program::Entry& entry : program.entries()) {
+      if (entry.step != nullptr) {
+        sequence->add(entry, entry.step);
+        continue;
+      }
       Problem part = entry.call.given(p);
       part.policy = policy;
       tidy(part);

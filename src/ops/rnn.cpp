@@ -40,27 +40,6 @@ void check_data(const Device& device, bool in_capture, const Network& n, RnnPass
 
 }  // namespace
 
-size_t dropout_bytes(Context& context) {
-  const Context::Scope scope(context);
-  return context.backend().sequences().dropout_bytes();
-}
-
-void set_dropout(Context& context, Dropout& dropout, const DropoutSetting& setting) {
-  if (!(setting.probability >= 0 && setting.probability <= 1))
-    reject("dropout is ", setting.probability, "; it must be from 0 to 1");
-  Context::Scope scope(context);
-  SequenceEngine& engine = context.backend().sequences();
-  if (setting.states != nullptr) {
-    check_room("states", setting.bytes, engine.dropout_bytes());
-    scope.begin_work(context);
-    check_buffers(context.device(), *scope.in_capture, 1, {{"states", setting.states}});
-  }
-  engine.set_dropout(dropout, setting, scope.stream);
-  dropout.probability = setting.probability;
-  dropout.seed = setting.seed;
-  if (setting.states != nullptr) dropout.states = setting.states;
-}
-
 RnnSpaces rnn_spaces(Context& context, const RnnShape& shape, bool training) {
   validate(shape);
   const Context::Scope scope(context);

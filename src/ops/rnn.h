@@ -5,9 +5,6 @@
 
 namespace dnnshim::impl {
 
-size_t dropout_bytes(Context& context);
-void set_dropout(Context& context, Dropout& dropout, const DropoutSetting& setting);
-
 RnnSpaces rnn_spaces(Context& context, const RnnShape& shape, bool training);
 void run_rnn(Context& context, const RnnShape& shape, RnnPass pass, RnnData data);
 

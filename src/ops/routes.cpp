@@ -20,11 +20,18 @@ void arrange_routes(const Backend& backend, const Problem& p, Merit own,
   for (Route& route : routes) route.timed = route.timed && !p.policy.quick;
 }
 
+// For an op whose plain kernel is so far behind cuDNN's that copies cost less.
+void keep_order(const Backend& /*backend*/, const Problem& /*p*/, Merit /*own*/,
+                std::vector<Route>& /*routes*/) {}
+
 // The ops that have rules of their own.
 constexpr struct {
   Op op;
   decltype(arrange_routes)* arrange;
-} kArrangers[] = {{Op::conv, arrange_conv_routes}};
+} kArrangers[] = {{Op::conv, arrange_conv_routes},
+                  {Op::lrn, keep_order},
+                  {Op::divnorm, keep_order},
+                  {Op::reduce, keep_order}};
 
 // An engine that builds a graph for each attempt soon hands over, if another of cuDNN's can take
 // it.
@@ -52,7 +59,7 @@ Capabilities Route::capabilities(const Problem& p, Caution caution) const {
   if (detour == Detour::space_to_depth || detour == Detour::both) caps.thin_strided = false;
   if (detour == Detour::channels_last || detour == Detour::both) caps.channels_first = false;
   if (caution >= Caution::unfused) {
-    caps.epilogue = caps.unequal_padding = caps.channel_slices = false;
+    caps.epilogue = caps.residual = caps.unequal_padding = caps.channel_slices = false;
     caps.scaling = !engine->builds_in_scaling();
     caps.alignment = kFullAlignment;
   }

@@ -16,7 +16,7 @@ Capabilities common_capabilities(const CudnnLevel& level, const Problem& p) {
   caps.max_bytes = UINT32_MAX;
   // Many kernels fault on less than a whole vector, whatever alignment the graph API is told of.
   caps.alignment = kFullAlignment;
-  caps.empty_tensors = false;
+  caps.empty_tensors = caps.residual = false;
   caps.bf16 = level.offered >= since::kBfloat16 &&
               (level.architecture == 0 || level.architecture >= since::kBfloat16Gpu);
   caps.any_strides = false;
@@ -42,6 +42,8 @@ void classic_convolution(const CudnnLevel& level, const Problem& p, Capabilities
   caps.channel_slices = true;
   caps.unequal_padding = false;
   caps.channels_last = level.offered >= since::kChannelsLastConv;
+  caps.epilogue = caps.residual = level.offered >= since::kFusedResidual && fuses_residual(p);
+  if (caps.residual) caps.channel_slices = false;
 }
 
 void classic_pooling(const CudnnLevel& level, const Problem& /*p*/, Capabilities& caps) {
@@ -60,6 +62,21 @@ void classic_bias(const CudnnLevel& /*level*/, const Problem& p, Capabilities& c
   if (p.pass == Pass::db) caps.bf16 = false;
 }
 
+// These kernels move single elements.
+void classic_unaligned(const CudnnLevel& /*level*/, const Problem& /*p*/, Capabilities& caps) {
+  caps.alignment = 1;
+}
+
+void classic_channels_first(const CudnnLevel& level, const Problem& p, Capabilities& caps) {
+  classic_unaligned(level, p, caps);
+  caps.channels_last = caps.bf16 = false;
+}
+
+void classic_reduce(const CudnnLevel& level, const Problem& p, Capabilities& caps) {
+  classic_unaligned(level, p, caps);
+  caps.bf16 = false;
+}
+
 // How the classic calls of an op differ from the rest.
 constexpr struct {
   Op op;
@@ -68,7 +85,14 @@ constexpr struct {
                 {Op::avgpool, classic_pooling},
                 {Op::maxpool, classic_pooling},
                 {Op::batchnorm, classic_batchnorm},
-                {Op::bias, classic_bias}};
+                {Op::bias, classic_bias},
+                {Op::activation, classic_unaligned},
+                {Op::elementwise, classic_unaligned},
+                {Op::reduce, classic_reduce},
+                {Op::lrn, classic_channels_first},
+                {Op::divnorm, classic_channels_first},
+                {Op::affinegrid, classic_channels_first},
+                {Op::gridsample, classic_channels_first}};
 
 }  // namespace
 
@@ -86,6 +110,16 @@ bool notes_are_complete(const CudnnLevel& level) {
   return level.offered >= since::kGraphCompleteNotes;
 }
 
+bool fuses_residual(const Problem& p) {
+  const int64_t lanes = kFullAlignment / size_of(p.type());
+  const auto fits = [&](Slot slot) {
+    return p[slot].dims[1] % lanes == 0 && is_packed(p[slot], Format::channels_last);
+  };
+  return p.pass == Pass::fwd && p.scaling.beta != 0 && p.has(kBias) && !p.has_wide_bias() &&
+         p.relu && (p.type() == Type::f16 || p.tf32) && !is_3d(p) && conv_of(p).groups == 1 &&
+         conv_of(p).dilation == Axes{1, 1, 1} && fits(kX) && fits(kY);
+}
+
 Capabilities classic_capabilities(const CudnnLevel& level, const Problem& p) {
   Capabilities caps = common_capabilities(level, p);
   caps.any_strides = p.op->moves_data();
@@ -93,6 +127,7 @@ Capabilities classic_capabilities(const CudnnLevel& level, const Problem& p) {
   caps.channels_last = level.offered >= since::kChannelsLastOthers;
   caps.epilogue = false;
   if (const auto* row = row_for_op(kClassic, p)) row->adjust(level, p, caps);
+  if (p.has_wide_result()) caps.f16 = caps.bf16 = false;
   apply_errata(Api::classic, level, p, caps);
   return caps;
 }

@@ -26,6 +26,7 @@ struct Capabilities {
 
   bool scaling = true;   // alpha and beta
   bool epilogue = true;  // bias and activation after the op
+  bool residual = true;
   bool bias_forward = true;
   bool groups = true;
   bool dilation = true;
@@ -61,6 +62,9 @@ bool offers_classic(const CudnnLevel& level);
 bool offers_graph(const CudnnLevel& level);
 // Whether an engine's notes tell all that it does to the numbers.
 bool notes_are_complete(const CudnnLevel& level);
+
+// Whether the classic call that adds a residual, a bias and ReLU has a tensor core kernel for it.
+bool fuses_residual(const Problem& convolution);
 
 // For a normalised problem, errata included.
 Capabilities classic_capabilities(const CudnnLevel& level, const Problem& problem);

@@ -37,9 +37,13 @@
   X(CreateConvolutionDescriptor, cudnnCreateConvolutionDescriptor, 40000, 99999999, int(void**)) \
   X(CreateDropoutDescriptor, cudnnCreateDropoutDescriptor, 50000, 99999999, int(void**)) \
   X(CreateFilterDescriptor, cudnnCreateFilterDescriptor, 40000, 99999999, int(void**)) \
+  X(CreateLRNDescriptor, cudnnCreateLRNDescriptor, 40000, 99999999, int(void**)) \
+  X(CreateOpTensorDescriptor, cudnnCreateOpTensorDescriptor, 50000, 99999999, int(void**)) \
   X(CreatePoolingDescriptor, cudnnCreatePoolingDescriptor, 40000, 99999999, int(void**)) \
   X(CreateRNNDataDescriptor, cudnnCreateRNNDataDescriptor, 70100, 99999999, int(void**)) \
   X(CreateRNNDescriptor, cudnnCreateRNNDescriptor, 50000, 99999999, int(void**)) \
+  X(CreateReduceTensorDescriptor, cudnnCreateReduceTensorDescriptor, 60000, 99999999, int(void**)) \
+  X(CreateSpatialTransformerDescriptor, cudnnCreateSpatialTransformerDescriptor, 50000, 99999999, int(void**)) \
   X(CreateTensorDescriptor, cudnnCreateTensorDescriptor, 40000, 99999999, int(void**)) \
   X(Destroy, cudnnDestroy, 40000, 99999999, int(void*)) \
   X(DestroyActivationDescriptor, cudnnDestroyActivationDescriptor, 40000, 99999999, int(void*)) \
@@ -47,10 +51,19 @@
   X(DestroyConvolutionDescriptor, cudnnDestroyConvolutionDescriptor, 40000, 99999999, int(void*)) \
   X(DestroyDropoutDescriptor, cudnnDestroyDropoutDescriptor, 50000, 99999999, int(void*)) \
   X(DestroyFilterDescriptor, cudnnDestroyFilterDescriptor, 40000, 99999999, int(void*)) \
+  X(DestroyLRNDescriptor, cudnnDestroyLRNDescriptor, 40000, 99999999, int(void*)) \
+  X(DestroyOpTensorDescriptor, cudnnDestroyOpTensorDescriptor, 50000, 99999999, int(void*)) \
   X(DestroyPoolingDescriptor, cudnnDestroyPoolingDescriptor, 40000, 99999999, int(void*)) \
   X(DestroyRNNDataDescriptor, cudnnDestroyRNNDataDescriptor, 70100, 99999999, int(void*)) \
   X(DestroyRNNDescriptor, cudnnDestroyRNNDescriptor, 50000, 99999999, int(void*)) \
+  X(DestroyReduceTensorDescriptor, cudnnDestroyReduceTensorDescriptor, 60000, 99999999, int(void*)) \
+  X(DestroySpatialTransformerDescriptor, cudnnDestroySpatialTransformerDescriptor, 50000, 99999999, int(void*)) \
   X(DestroyTensorDescriptor, cudnnDestroyTensorDescriptor, 40000, 99999999, int(void*)) \
+  X(DivisiveNormalizationBackward, cudnnDivisiveNormalizationBackward, 40000, 99999999, int(void*, void*, int, const void*, void*, const void*, const void*, const void*, void*, void*, const void*, void*, void*, void*)) \
+  X(DivisiveNormalizationForward, cudnnDivisiveNormalizationForward, 40000, 99999999, int(void*, void*, int, const void*, void*, const void*, const void*, void*, void*, const void*, void*, void*)) \
+  X(DropoutBackward, cudnnDropoutBackward, 50000, 99999999, int(void*, void*, void*, const void*, void*, void*, void*, size_t)) \
+  X(DropoutForward, cudnnDropoutForward, 50000, 99999999, int(void*, void*, void*, const void*, void*, void*, void*, size_t)) \
+  X(DropoutGetReserveSpaceSize, cudnnDropoutGetReserveSpaceSize, 50000, 99999999, int(void*, size_t*)) \
   X(DropoutGetStatesSize, cudnnDropoutGetStatesSize, 50000, 99999999, int(void*, size_t*)) \
   X(GetBatchNormalizationBackwardExWorkspaceSize, cudnnGetBatchNormalizationBackwardExWorkspaceSize, 70600, 99999999, int(void*, int, int, void*, void*, void*, void*, void*, void*, void*, size_t*)) \
   X(GetBatchNormalizationForwardTrainingExWorkspaceSize, cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize, 70600, 99999999, int(void*, int, int, void*, void*, void*, void*, void*, size_t*)) \
@@ -73,8 +86,12 @@
   X(GetRNNTempSpaceSizes, cudnnGetRNNTempSpaceSizes, 80000, 99999999, int(void*, void*, int, void*, size_t*, size_t*)) \
   X(GetRNNTrainingReserveSize, cudnnGetRNNTrainingReserveSize, 50000, 90000, int(void*, void*, int, const void**, size_t*)) \
   X(GetRNNWorkspaceSize, cudnnGetRNNWorkspaceSize, 50000, 90000, int(void*, void*, int, const void**, size_t*)) \
+  X(GetReductionWorkspaceSize, cudnnGetReductionWorkspaceSize, 60000, 99999999, int(void*, void*, void*, void*, size_t*)) \
   X(GetStream, cudnnGetStream, 40000, 99999999, int(void*, void**)) \
   X(GetVersion, cudnnGetVersion, 40000, 99999999, size_t()) \
+  X(LRNCrossChannelBackward, cudnnLRNCrossChannelBackward, 40000, 99999999, int(void*, void*, int, const void*, void*, const void*, void*, const void*, void*, const void*, const void*, void*, void*)) \
+  X(LRNCrossChannelForward, cudnnLRNCrossChannelForward, 40000, 99999999, int(void*, void*, int, const void*, void*, const void*, const void*, void*, void*)) \
+  X(OpTensor, cudnnOpTensor, 50000, 99999999, int(void*, void*, const void*, void*, const void*, const void*, void*, const void*, const void*, void*, void*)) \
   X(PoolingBackward, cudnnPoolingBackward, 40000, 99999999, int(void*, void*, const void*, void*, const void*, void*, const void*, void*, const void*, const void*, void*, void*)) \
   X(PoolingForward, cudnnPoolingForward, 40000, 99999999, int(void*, void*, const void*, void*, const void*, const void*, void*, void*)) \
   X(RNNBackwardData_5, cudnnRNNBackwardData, 50000, 60000, int(void*, void*, int, const void**, const void*, const void**, const void*, void*, const void*, void*, const void*, void*, const void*, void*, const void*, void*, const void*, const void**, void*, void*, void*, void*, void*, void*, size_t, const void*, size_t)) \
@@ -91,9 +108,11 @@
   X(RNNForwardTrainingEx, cudnnRNNForwardTrainingEx, 70100, 90000, int(void*, void*, void*, const void*, void*, const void*, void*, const void*, void*, const void*, void*, void*, void*, void*, void*, void*, void*, const void*, void*, void*, void*, void*, void*, void*, void*, size_t, void*, size_t)) \
   X(RNNSetClip, cudnnRNNSetClip, 70100, 90000, int(void*, void*, int, int, double, double)) \
   X(RNNSetClip_v8, cudnnRNNSetClip_v8, 80000, 99999999, int(void*, int, int, double, double)) \
+  X(ReduceTensor, cudnnReduceTensor, 60000, 99999999, int(void*, void*, void*, size_t, void*, size_t, const void*, void*, const void*, const void*, void*, void*)) \
   X(RestoreDropoutDescriptor, cudnnRestoreDropoutDescriptor, 70000, 99999999, int(void*, void*, float, void*, size_t, unsigned long long)) \
   X(ScaleTensor, cudnnScaleTensor, 40000, 99999999, int(void*, void*, void*, const void*)) \
   X(SetActivationDescriptor, cudnnSetActivationDescriptor, 40000, 99999999, int(void*, int, int, double)) \
+  X(SetActivationDescriptorSwishBeta, cudnnSetActivationDescriptorSwishBeta, 80900, 99999999, int(void*, double)) \
   X(SetCTCLossDescriptor, cudnnSetCTCLossDescriptor, 70000, 99999999, int(void*, int)) \
   X(SetCTCLossDescriptorEx, cudnnSetCTCLossDescriptorEx, 70100, 99999999, int(void*, int, int, int)) \
   X(SetCTCLossDescriptor_v8, cudnnSetCTCLossDescriptor_v8, 80000, 99999999, int(void*, int, int, int, int)) \
@@ -103,6 +122,8 @@
   X(SetDropoutDescriptor, cudnnSetDropoutDescriptor, 50000, 99999999, int(void*, void*, float, void*, size_t, unsigned long long)) \
   X(SetFilterNdDescriptor_4, cudnnSetFilterNdDescriptor, 40000, 50000, int(void*, int, int, const int*)) \
   X(SetFilterNdDescriptor, cudnnSetFilterNdDescriptor, 50000, 99999999, int(void*, int, int, int, const int*)) \
+  X(SetLRNDescriptor, cudnnSetLRNDescriptor, 40000, 99999999, int(void*, unsigned int, double, double, double)) \
+  X(SetOpTensorDescriptor, cudnnSetOpTensorDescriptor, 50000, 99999999, int(void*, int, int, int)) \
   X(SetPoolingNdDescriptor_4, cudnnSetPoolingNdDescriptor, 40000, 50000, int(void*, int, int, const int*, const int*, const int*)) \
   X(SetPoolingNdDescriptor, cudnnSetPoolingNdDescriptor, 50000, 99999999, int(void*, int, int, int, const int*, const int*, const int*)) \
   X(SetPoolingNdDescriptor_v4, cudnnSetPoolingNdDescriptor_v4, 40000, 60000, int(void*, int, int, int, const int*, const int*, const int*)) \
@@ -116,11 +137,17 @@
   X(SetRNNPaddingMode_7, cudnnSetRNNPaddingMode, 70100, 80000, int(void*, int)) \
   X(SetRNNPaddingMode, cudnnSetRNNPaddingMode, 80000, 90000, int(void*, unsigned int)) \
   X(SetRNNProjectionLayers, cudnnSetRNNProjectionLayers, 70100, 90000, int(void*, void*, int, int)) \
+  X(SetReduceTensorDescriptor, cudnnSetReduceTensorDescriptor, 60000, 99999999, int(void*, int, int, int, int, int)) \
+  X(SetSpatialTransformerNdDescriptor, cudnnSetSpatialTransformerNdDescriptor, 50000, 99999999, int(void*, int, int, int, const int*)) \
   X(SetStream, cudnnSetStream, 40000, 99999999, int(void*, void*)) \
   X(SetTensor, cudnnSetTensor, 40000, 99999999, int(void*, void*, void*, const void*)) \
   X(SetTensorNdDescriptor, cudnnSetTensorNdDescriptor, 40000, 99999999, int(void*, int, int, const int*, const int*)) \
   X(SoftmaxBackward, cudnnSoftmaxBackward, 40000, 99999999, int(void*, int, int, const void*, void*, const void*, void*, const void*, const void*, void*, void*)) \
   X(SoftmaxForward, cudnnSoftmaxForward, 40000, 99999999, int(void*, int, int, const void*, void*, const void*, const void*, void*, void*)) \
+  X(SpatialTfGridGeneratorBackward, cudnnSpatialTfGridGeneratorBackward, 50000, 99999999, int(void*, void*, const void*, void*)) \
+  X(SpatialTfGridGeneratorForward, cudnnSpatialTfGridGeneratorForward, 50000, 99999999, int(void*, void*, const void*, void*)) \
+  X(SpatialTfSamplerBackward, cudnnSpatialTfSamplerBackward, 50000, 99999999, int(void*, void*, const void*, void*, const void*, const void*, void*, void*, const void*, void*, const void*, const void*, const void*, void*)) \
+  X(SpatialTfSamplerForward, cudnnSpatialTfSamplerForward, 50000, 99999999, int(void*, void*, const void*, void*, const void*, const void*, const void*, void*, void*)) \
   X(TransformTensor, cudnnTransformTensor, 40000, 99999999, int(void*, const void*, void*, const void*, const void*, void*, void*))
 
 // name, value, since, until
@@ -269,8 +296,10 @@
   X(DATA_DOUBLE, 1, 40000, 99999999) \
   X(DATA_HALF, 2, 40000, 99999999) \
   X(DATA_BFLOAT16, 9, 80900, 99999999) \
+  X(DIVNORM_PRECOMPUTED_MEANS, 0, 40000, 99999999) \
   X(FWD_MODE_INFERENCE, 0, 80000, 99999999) \
   X(FWD_MODE_TRAINING, 1, 80000, 99999999) \
+  X(LRN_CROSS_CHANNEL_DIM1, 0, 40000, 99999999) \
   X(LOSS_NORMALIZATION_NONE, 0, 70600, 99999999) \
   X(LOSS_NORMALIZATION_SOFTMAX, 1, 70600, 99999999) \
   X(DEFAULT_MATH, 0, 70000, 99999999) \
@@ -288,6 +317,9 @@
   X(RNN_ALGO_PERSIST_STATIC, 1, 60000, 99999999) \
   X(RNN_ALGO_PERSIST_STATIC_SMALL_H, 3, 80900, 99999999) \
   X(RNN_CLIP_MINMAX, 1, 70600, 99999999) \
+  X(REDUCE_TENSOR_NO_INDICES, 0, 60000, 99999999) \
+  X(REDUCE_TENSOR_FLATTENED_INDICES, 1, 60000, 99999999) \
+  X(SAMPLER_BILINEAR, 0, 50000, 99999999) \
   X(SOFTMAX_ACCURATE, 1, 40000, 99999999) \
   X(SOFTMAX_LOG, 2, 40000, 99999999) \
   X(SOFTMAX_MODE_CHANNEL, 1, 40000, 99999999) \

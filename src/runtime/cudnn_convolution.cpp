@@ -121,4 +121,15 @@ void ClassicConvolution::run(const Algorithm& algorithm, const Pointers& data,
       algorithm.number, workspace, static_cast<size_t>(bytes), s.beta.get(), out, data[slots_[2]]);
 }
 
+void ClassicConvolution::run_fused(const Algorithm& algorithm, const Pointers& data,
+                                   const Scaling& scaling, void* bias, void* activation,
+                                   void* workspace, int64_t bytes, Stream stream) const {
+  const Cudnn& c = handle_.cudnn;
+  const Factors s(scaling, type_);
+  c.call(c.ConvolutionBiasActivationForward, handle_.on(stream), s.alpha.get(), x(), data[kX], w(),
+         data[kW], convolution(), algorithm.number, workspace, static_cast<size_t>(bytes),
+         s.beta.get(), y(), data[data[kZ] != nullptr ? kZ : kY], bias, data[kBias], activation, y(),
+         data[kY]);
+}
+
 }  // namespace dnnshim::impl

@@ -8,7 +8,7 @@
 
 namespace dnnshim::impl {
 
-// For a normalised problem that cuDNN takes as it is. Its bias and activation are not applied.
+// For a normalised problem that cuDNN takes as it is.
 class ClassicConvolution {
  public:
   ClassicConvolution(CudnnHandle& handle, const Problem& problem);
@@ -19,8 +19,12 @@ class ClassicConvolution {
   std::vector<const Algorithm*> ranked(int64_t workspace_limit) const;
   // Refuses if the algorithm cannot run the problem.
   int64_t workspace(const Algorithm& algorithm) const;
+  // Without the bias and the activation.
   void run(const Algorithm& algorithm, const Pointers& data, const Scaling& scaling,
            void* workspace, int64_t bytes, Stream stream) const;
+  // With the bias and the activation. Beta scales z, or else y.
+  void run_fused(const Algorithm& algorithm, const Pointers& data, const Scaling& scaling,
+                 void* bias, void* activation, void* workspace, int64_t bytes, Stream stream) const;
 
   void* x() const { return x_.get(); }
   void* w() const { return w_.get(); }

@@ -102,10 +102,13 @@ Native make_filter(const Cudnn& cudnn, Type type, const NativeShape& shape, Form
   return filter;
 }
 
-Native make_activation(const Cudnn& cudnn, int mode) {
+Native make_activation(const Cudnn& cudnn, const ActivationParams& params) {
   Native activation =
       create_native(cudnn, cudnn.CreateActivationDescriptor, cudnn.DestroyActivationDescriptor);
-  cudnn.call(cudnn.SetActivationDescriptor, activation.get(), mode, dnn::PROPAGATE_NAN, 0.0);
+  cudnn.call(cudnn.SetActivationDescriptor, activation.get(), static_cast<int>(params.function),
+             nan_option(params.skip_nan), params.coefficient);
+  if (params.function == Nonlinearity::silu)
+    cudnn.call(cudnn.SetActivationDescriptorSwishBeta, activation.get(), params.coefficient);
   return activation;
 }
 

@@ -49,6 +49,7 @@ class CudnnHandle {
 };
 
 int native_type(Type type);
+inline int nan_option(bool skips) { return skips ? dnn::NOT_PROPAGATE_NAN : dnn::PROPAGATE_NAN; }
 
 // alpha and beta are doubles for f64 data and floats for the rest.
 class Scalar {
@@ -87,6 +88,6 @@ Format common_format(const Problem& problem);
 
 Native make_tensor(const Cudnn& cudnn, Type type, const NativeShape& shape);
 Native make_filter(const Cudnn& cudnn, Type type, const NativeShape& shape, Format format);
-Native make_activation(const Cudnn& cudnn, int mode);
+Native make_activation(const Cudnn& cudnn, const ActivationParams& params = {Nonlinearity::relu});
 
 }  // namespace dnnshim::impl

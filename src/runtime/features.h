@@ -23,6 +23,16 @@ constexpr int kGraphEpilogue = make_version(8, 3);
 // Before this, Winograd and FFT engines may lack the note that says what they are.
 constexpr int kGraphCompleteNotes = make_version(8, 5);
 constexpr int kGraphUnequalPadding = make_version(9);
+constexpr int kFusedResidual = make_version(8);
+
+constexpr int kTensorArithmetic = make_version(5);
+constexpr int kSpatialTransformer = make_version(5);
+constexpr int kElu = make_version(6);
+constexpr int kReductions = make_version(6);
+constexpr int kMoreArithmetic =
+    make_version(7);  // the square root, "not", and a product without zeros
+constexpr int kSwish = make_version(8, 9);
+constexpr int kLrnIgnoresOutput = make_version(9, 14);  // its gradient does not read y
 
 constexpr int kRnn = make_version(5);
 constexpr int kRnnPersistent = make_version(6);

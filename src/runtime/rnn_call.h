@@ -19,7 +19,8 @@ struct Dropout {
   void* native_for(const Cudnn& library);
 
   float probability = 0;
-  void* states = nullptr;  // the caller's, on the device
+  void* states = nullptr;   // the caller's, on the device
+  void* counter = nullptr;  // among them: the last seed of a dropout outside a network
   unsigned long long seed = 0;
   const Cudnn* cudnn = nullptr;  // null if it was set for the CPU
   Native native{nullptr, nullptr};

@@ -91,9 +91,11 @@ Row measure(Context& context, const Problem& p, Copier& copier) {
     if (harness_of(p.op).direct_is_in_place(p))
       context.device().copy(data[kY], data[kX], p[kX].bytes(), context.stream());
     calls[1]();
-    row.direct_failure = first_difference(
-        p, inputs, operands,
-        {Values::real, harness_of(p.op).direct_may_transform(), kReferenceWork, true});
+    if (harness_of(p.op).direct_is_comparable()) {
+      row.direct_failure = first_difference(
+          p, inputs, operands,
+          {Values::real, harness_of(p.op).direct_may_transform(), kReferenceWork, true});
+    }
   }
   std::vector<double> times = race(context, calls);
   std::vector<double> on_device =

@@ -61,7 +61,8 @@ bool rest_untouched(const Problem& p, int slot, const Input& input, const Operan
     each_cell(extents_of(layout), [&](const Cell& cell) { written[input.place(cell)] = true; });
   }
   for (size_t i = 0; i < now.size(); ++i) {
-    const double before = input.values.empty() ? NAN : input.values[i % kPeriod];
+    const double poison = is_integer(layout.type) ? -1 : NAN;
+    const double before = input.values.empty() ? poison : input.values[i % kPeriod];
     if (!written[i] && !agree(now[i], before, 0)) return false;
   }
   return true;

@@ -1,6 +1,7 @@
 #include "tool/direct.h"
 
 #include "core/normalise.h"
+#include "engines/classic/classic.h"
 #include "ops/selection.h"
 #include "ops/timing.h"
 #include "tool/harness.h"
@@ -52,7 +53,7 @@ std::vector<StepPtr> DirectCalls::all() {
   x = describe(p.input_slot());
   y = describe(kY);
   if (p.has(kBias)) bias = describe(kBias);
-  if (p.relu) relu = keep(make_activation(cudnn, dnn::ACTIVATION_RELU));
+  if (p.relu) relu = keep(make_activation(cudnn));
   steps_ = &steps;
   harness_of(stated_).add_direct(*this);
   return steps;
@@ -66,6 +67,11 @@ void DirectCalls::add(int64_t workspace, Run run) {
                                 if (self->stated_ == self->p.op) return run(native, t, space);
                                 run(native, in_normal_slots(self->stated_, t), space);
                               }));
+}
+
+void DirectCalls::add_classic() {
+  if (const classic::Row* const row = classic::row_of(p))
+    add(row->candidates(handle, p).at(0).build());
 }
 
 void* DirectCalls::describe(int slot) {

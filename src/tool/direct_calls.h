@@ -18,6 +18,9 @@ class DirectCalls : public std::enable_shared_from_this<DirectCalls> {
   std::vector<impl::StepPtr> all();
 
   void add(int64_t workspace, Run run);
+  // For an op whose step in the classic engine is one call and nothing else.
+  void add_classic();
+  void add(const impl::StepPtr& step) { steps_->push_back(step); }
   void* keep(impl::Native descriptor) {
     return descriptors_.emplace_back(std::move(descriptor)).get();
   }

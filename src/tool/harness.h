@@ -50,6 +50,7 @@ class Harness {
   // For the benchmark: how often the data must be read, and cuDNN's ways to run the problem.
   virtual int passes_over_data(const impl::Problem& /*problem*/) const { return 1; }
   virtual void add_direct(DirectCalls& /*calls*/) const {}
+  virtual bool direct_is_comparable() const { return true; }
   virtual bool direct_may_transform() const { return false; }
   virtual bool direct_is_3d(const impl::Problem& problem) const { return has_depth(problem); }
   // Whether those ways want x in y.

@@ -19,6 +19,7 @@ double density(const Problem& p, int slot) {
 }
 
 double rounded(double value, Type type) {
+  if (is_integer(type)) return std::floor(value * 1000);
   if (type == Type::f16) return from_f16(to_f16(static_cast<float>(value)));
   if (type == Type::bf16) return from_bf16(to_bf16(static_cast<float>(value)));
   return type == Type::f32 ? static_cast<float>(value) : value;

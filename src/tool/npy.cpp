@@ -151,7 +151,8 @@ NumpyArray read_npy(const std::function<std::string(size_t)>& read, const std::s
 
 std::string npy_bytes(const NumpyArray& array, Type type) {
   if (type == Type::bf16) type = Type::f32;
-  std::string header = cat("{'descr': '<f", size_of(type), "', 'fortran_order': False, 'shape': (");
+  std::string header = cat("{'descr': '<", is_integer(type) ? "i" : "f", size_of(type),
+                           "', 'fortran_order': False, 'shape': (");
   for (const int64_t extent : array.shape) header += cat(extent, ", ");
   header += "), }";
   constexpr int64_t kPrefix = 10;

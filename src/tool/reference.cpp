@@ -14,7 +14,7 @@ Expected Reference::operator()(int slot, const Cell& at) const {
   const bool is_result = slot == p_.result_slot();
   if (!is_result && p_.role(slot).use != Use::param_gradient) return out;
   const Scaling scaling = is_result ? p_.scaling : p_.param_scaling;
-  const double kept = scaling.beta == 0 ? 0 : scaling.beta * in_[slot](at);
+  const double kept = scaling.beta == 0 ? 0 : scaling.beta * in_[p_.has_residual() ? kZ : slot](at);
   const double bias = p_.has_fused_bias() ? in_[kBias](at) : 0;
   out.value = scaling.alpha * out.value + kept + bias;
   out.size = std::abs(scaling.alpha) * out.size + std::abs(kept) + std::abs(bias);

@@ -16,11 +16,12 @@ bool ends_with_npy(const std::string& word) {
   return word.size() >= 4 && lower_case(word.substr(word.size() - 4)) == ".npy";
 }
 
-// x and w name both a shape and a file, and the shape comes first.
+// x, w and z name both a shape and a file, and the shape comes first.
 bool names_file(const std::string& word, const std::string& line) {
   if (ends_with_npy(word)) return true;
   const std::string name = lower_case(word.substr(0, word.find('=')));
-  if (name == "x" || name == "w") return contains(lower_case(line), cat(" ", name, "="));
+  if (name == "x" || name == "w" || name == "z")
+    return contains(lower_case(line), cat(" ", name, "="));
   for (int operand = 0; operand < kOperandCount; ++operand) {
     if (name == name_of(static_cast<Operand>(operand))) return true;
   }

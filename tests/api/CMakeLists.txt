@@ -1,6 +1,7 @@
 # The public API as its users meet it, on the CPU and on the stand-ins.
 dnnshim_add_test(api_test
-  handle_test.cpp ops_test.cpp ported_program.c reports_test.cpp rnn_test.cpp wrappers_test.cpp)
+  handle_test.cpp layers_test.cpp ops_test.cpp ported_program.c reports_test.cpp rnn_test.cpp
+  wrappers_test.cpp)
 # A program of its own, because it replaces operator new.
 dnnshim_add_test(allocation_test allocation_test.cpp)
 dnnshim_add_test(threads_test threads_test.cpp)
@@ -24,6 +25,8 @@ function(add_caller name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 add_caller(cxx11_caller cxx11_caller.cpp)
+add_caller(ported_layers ported_layers.c)
+set_tests_properties(ported_layers PROPERTIES ENVIRONMENT DNNSHIM_DEVICE=cpu)
 
 add_subdirectory(nd4j)
 

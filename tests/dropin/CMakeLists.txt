@@ -1,6 +1,6 @@
 foreach(major RANGE 4 9)
   set(client dropin_client${major})
-  add_executable(${client} client.c convolution.c layers.c passed.c)
+  add_executable(${client} arithmetic.c client.c convolution.c layers.c passed.c)
   dnnshim_own_target(${client})
   set_target_properties(${client} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")

@@ -215,18 +215,18 @@ class Libraries(DropIn):
         for version in ("8.9.7", "9.2.1"):
             with self.subTest(version=version):
                 output = self.python(
-                    "libraries = [ours(5), ours(8), ours(9)]\n"
+                    "libraries = [ours(7), ours(8), ours(9)]\n"
                     "for library in libraries:\n"
-                    "    lrn = c_void_p()\n"
-                    "    made = library.cudnnCreateLRNDescriptor(byref(lrn))\n"
-                    "    refused = library.cudnnSetLRNDescriptor(lrn, 99, *[c_double(1)] * 3)\n"
+                    "    data = c_void_p()\n"
+                    "    made = library.cudnnCreateSeqDataDescriptor(byref(data))\n"
+                    "    refused = library.cudnnSetSeqDataDescriptor(data, *[c_size_t()] * 7)\n"
                     "    print('answers', library.cudnnGetVersion(), made, refused)",
                     DNNSHIM_CUDNN=str(self.real(version)),
                     LD_DEBUG="bindings",
                     LD_DEBUG_OUTPUT=version,
                 )  # fmt: skip
                 answers = re.findall("answers (.*)", output)
-                self.assertEqual(answers, ["5110 0 3", "8907 0 3", "92900 0 2000"])
+                self.assertEqual(answers, ["7605 0 3", "8907 0 3", "92900 0 2000"])
                 trace = next(self.folder.glob(f"{version}.*")).read_text()
                 bindings = re.findall(r"binding file (\S+) \[0\] to (\S+) .*`cudnn", trace)
                 real = [target for source, target in bindings if f"/{version}/" in source]

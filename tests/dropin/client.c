@@ -12,7 +12,7 @@
 
 const float kOne = 1, kZero = 0;
 
-enum { kArenaFloats = 1 << 18, kMostTensors = 64 };
+enum { kArenaFloats = 1 << 22, kMostTensors = 96 };
 static int failures;
 static float* arena;
 static size_t used;
@@ -141,7 +141,8 @@ int main(int argc, char** argv) {
   convolution_habits(handle);
   pooling_habits(handle);
   batchnorm_habits(handle);
-  if (arena != host_memory) passed_calls(handle, gpu);
+  arithmetic_calls(handle, gpu || arena == host_memory);
+  if (gpu) passed_calls(handle);
   OK(cudnnDestroy(handle));
   if (arena != host_memory) {
     used = 0;

@@ -29,7 +29,7 @@ cudnnTensorDescriptor_t tensor(int n, int c, int h, int w);
 void convolution_habits(cudnnHandle_t handle);
 void pooling_habits(cudnnHandle_t handle);
 void batchnorm_habits(cudnnHandle_t handle);
-/* `all` adds the calls that no stand-in has. */
-void passed_calls(cudnnHandle_t handle, int all);
+void arithmetic_calls(cudnnHandle_t handle, int has_kernels);
+void passed_calls(cudnnHandle_t handle);
 
 #endif

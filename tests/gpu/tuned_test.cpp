@@ -170,8 +170,10 @@ TEST_P(Tuned, BatchNormAndBias) {
                      "batchnorm pass=train", "batchnorm pass=train act=relu without=shift",
                      "batchnorm pass=train with=invstd,running_mean,running_var",
                      "batchnorm pass=bwd", "batchnorm pass=bwd with=mean,invstd centre=batch",
-                     "batchnorm pass=bwd with=mean,invstd pbeta=1", "bias", "bias act=relu",
-                     "bias pass=db"}),
+                     "batchnorm pass=bwd with=mean,invstd pbeta=1",
+                     "batchnorm pass=bwd with=mean,var frozen=1",
+                     "batchnorm pass=bwd with=mean,var frozen=1 without=dscale,dshift",
+                     "bias pass=db db.type=f32", "bias", "bias act=relu", "bias pass=db"}),
                " ", x);
   });
   for (const char* line :
@@ -181,6 +183,24 @@ TEST_P(Tuned, BatchNormAndBias) {
         "avgpool x=2x4x7x7 window=7 pass=dx layout=nhwc"}) {
     check(parse_problem(line));
   }
+}
+
+TEST_P(Tuned, ActivationsArithmeticAndDropout) {
+  check_random(80, [&] {
+    const int64_t n = up_to(3), c = up_to(2) == 1 ? 4 * up_to(3) : up_to(9), h = up_to(12),
+                  w = up_to(2) == 1 ? 4 * up_to(9) : up_to(30);
+    const auto maybe = [&](int64_t extent) { return up_to(2) == 1 ? extent : 1; };
+    const std::string x = cat(" x=", n, "x", c, "x", h, "x", w, pick({"", "", " x.align=4"}));
+    const std::string z = cat(" z=", maybe(n), "x", maybe(c), "x", maybe(h), "x", maybe(w));
+    const std::string lines[] = {
+        cat("activation", x, " fn=",
+            pick({"sigmoid", "relu", "tanh", "clipped coef=0.5", "elu", "silu", "leaky", "gelu"}),
+            pick({"", " pass=dx", " pass=dx from=y"})),
+        cat("elementwise", x, z, " zgain=0.5 fn=", pick({"add", "mul", "min", "max"})),
+        cat("dropout", x, " p=0.3 key=5", pick({"", " with=seed", " pass=dx"})),
+        cat("elementwise", x, " xgain=2 fn=", pick({"sqrt", "not"}))};
+    return lines[up_to(7) % 4];
+  });
 }
 
 TEST_P(Tuned, ResidentBatchNorm) {

@@ -79,7 +79,9 @@ bool windows_lie_apart(const Problem& p) {
 // Empty if the kernel keeps every promise.
 std::string broken_promise(const Problem& p, const std::string& kernel) {
   const std::bitset<kTraitCount> has = traits_of(kernel);
-  if (has[kTensorCores] && !is_half(p.type()) && !p.tf32) return "tensor cores in exact math";
+  // Those for double and complex double round as plain arithmetic does.
+  const bool rounds = has[kTensorCores] && !contains(kernel, "_d884") && !contains(kernel, "_z884");
+  if (rounds && !is_half(p.type()) && !p.tf32) return "tensor cores in exact math";
   if (has[kAtomics] && p.policy.deterministic && !windows_lie_apart(p)) {
     return "atomics under determinism";
   }
@@ -182,7 +184,7 @@ TEST_P(Audit, EveryProblemIsAcceptedAndNoKernelBreaksAPromise) {
   if (ran_on(GetParam().release, GetParam().architecture)) return;
   open();
   std::set<std::string> done;
-  for (const char* list : {"ops", "edges", "regressions", "softmax", "speed-conv",
+  for (const char* list : {"ops", "edges", "regressions", "softmax", "layers", "speed-conv",
                            "speed-depthwise", "speed-memory", "speed-nearby", "speed-resnet50"}) {
     for (const tool::Listed& listed : tool::read_problems({cat(CASES_DIR "/", list, ".txt")})) {
       if (!done.insert(listed.text).second) continue;

@@ -222,7 +222,7 @@ void expect_makes_descriptors(const Cudnn& cudnn) {
   EXPECT_NE(make_filter(cudnn, Type::f32, shape, Format::channels_last), nullptr);
   p.params = PoolParams();
   EXPECT_NE(make_pooling(cudnn, p, dnn::POOLING_MAX), nullptr);
-  EXPECT_NE(make_activation(cudnn, dnn::ACTIVATION_RELU), nullptr);
+  EXPECT_NE(make_activation(cudnn), nullptr);
   EXPECT_THROWS(make_tensor(cudnn, Type::f32, {4, {2, 0, 4, 5}, {1, 1, 1, 1}}), NOT_SUPPORTED,
                 "cudnnSetTensorNdDescriptor", "BAD_PARAM");
 }

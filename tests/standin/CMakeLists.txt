@@ -2,9 +2,10 @@
 add_custom_target(standins)
 
 add_library(standin_shared OBJECT
-  algorithms.cpp backend.cpp batch_norm.cpp convolution.cpp ctc.cpp descriptors.cpp elementwise.cpp
-  graph.cpp graph_engines.cpp graph_plans.cpp hooks.cpp launches.cpp layout.cpp pooling.cpp rnn.cpp
-  rnn_descriptors.cpp softmax.cpp status.cpp sublibraries.cpp values.cpp window.cpp)
+  algorithms.cpp arithmetic.cpp backend.cpp batch_norm.cpp convolution.cpp ctc.cpp descriptors.cpp
+  elementwise.cpp graph.cpp graph_engines.cpp graph_plans.cpp grid.cpp hooks.cpp launches.cpp
+  layout.cpp lrn.cpp pooling.cpp rnn.cpp rnn_descriptors.cpp softmax.cpp status.cpp sublibraries.cpp
+  values.cpp window.cpp)
 dnnshim_own_target(standin_shared)
 # Its accesses test the pointers that we pass. Checking its own arithmetic would only cost minutes.
 if(DNNSHIM_SANITIZE)

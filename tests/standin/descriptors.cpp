@@ -117,12 +117,12 @@ void set_pooling(Pooling& pool, int mode, int nan, int axes, const int* window, 
   pool.valid = true;
 }
 
-void set_activation(Activation& activation, int mode, int nan) {
+void set_activation(Activation& activation, int mode, int nan, double coefficient) {
   activation.valid = false;
   const int last = since(8, 2) ? 6 : since(7, 1) ? kIdentity : since(6) ? 4 : 3;
   bad_param_if(outside(mode, last), "this version has no such activation");
   bad_param_if(outside(nan, kPropagateNan), "there is no such NaN option");
-  activation = {true, mode, nan};
+  activation = {true, mode, nan, coefficient};
 }
 
 void convolution_output(const Convolution& conv, const Tensor& x, const Filter& w, int rank,

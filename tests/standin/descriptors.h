@@ -16,7 +16,15 @@ enum Format { kChannelsFirst = 0, kChannelsLast = 1 };
 enum ConvolutionMode { kFlipped = 0, kCrossCorrelation = 1 };
 enum MathType { kDefaultMath = 0, kTensorOpMath = 1, kTensorOpConversion = 2, kFmaMath = 3 };
 enum PoolingMode { kMax = 0, kAverageWithPadding = 1, kAverage = 2, kMaxDeterministic = 3 };
-enum ActivationMode { kRelu = 1, kIdentity = 5 };
+enum ActivationMode {
+  kSigmoid = 0,
+  kRelu = 1,
+  kTanh = 2,
+  kClipped = 3,
+  kElu = 4,
+  kIdentity = 5,
+  kSwish = 6
+};
 enum NanOption { kIgnoreNan = 0, kPropagateNan = 1 };
 
 struct Handle {
@@ -62,6 +70,21 @@ struct Activation {
   bool valid = false;
   int mode = kRelu;
   int nan = kIgnoreNan;
+  double coefficient = 0, swish_beta = 1;
+};
+
+struct Lrn {
+  bool valid = false;
+  int size = 0;
+  double alpha = 0, beta = 0, k = 0;
+};
+
+// For tensor arithmetic, and for reductions.
+struct Operator {
+  bool valid = false;
+  int op = 0;
+  int nan = kIgnoreNan;
+  bool has_indices = false;
 };
 
 template <typename T>
@@ -84,7 +107,7 @@ void set_groups(Convolution& conv, int groups);
 void set_math(Convolution& conv, int math);
 void set_pooling(Pooling& pool, int mode, int nan, int axes, const int* window, const int* pad,
                  const int* stride);
-void set_activation(Activation& activation, int mode, int nan);
+void set_activation(Activation& activation, int mode, int nan, double coefficient = 0);
 
 void convolution_output(const Convolution& conv, const Tensor& x, const Filter& w, int rank,
                         int* extent);

@@ -1,8 +1,9 @@
-// The calls that need no window: tensor arithmetic, the bias gradient and ReLU.
+// The calls that need no window: tensor arithmetic, the bias gradient and activations.
 #include <cmath>
 
 #include "layout.h"
 #include "operations.h"
+#include "tape.h"
 #include "values.h"
 
 namespace standin {
@@ -24,8 +25,22 @@ bool share_memory(const Input& x, const Output& y) {
 }
 
 void check_activation(const Activation& activation, const Tensor& a, const Tensor& b) {
-  unsupported_if(activation.mode != kRelu, "only ReLU is imitated");
+  bad_param_if(activation.mode == kIdentity, "the identity is only for fused calls");
   check_alike(a, b);
+}
+
+Var activated(Tape& tape, const Activation& a, Var x) {
+  if (a.mode == kSigmoid) return tape.sigmoid(x);
+  if (a.mode == kTanh) return tape.tanh(x);
+  if (a.mode == kSwish) return tape.multiply(x, tape.sigmoid(tape.multiply({a.swish_beta}, x)));
+  if (a.mode == kElu && x.value < 0) {
+    // exp(x) - 1, in a form that keeps its digits near 0.
+    const auto sum = tape.subtract(tape.exp(x), {-1});
+    return tape.multiply(tape.multiply({a.coefficient}, sum), tape.tanh(tape.multiply({0.5}, x)));
+  }
+  if (a.mode == kElu) return x;
+  if (!(x.value > 0)) return {relu(x.value, a.nan)};
+  return a.mode == kClipped ? Tape::clamp(x, 0, a.coefficient) : x;
 }
 
 }  // namespace
@@ -82,7 +97,10 @@ void activate_forward(const Activation& activation, const Blend& blend, const In
                       const Output& y) {
   check_activation(activation, usable(x.tensor), usable(y.tensor));
   Values values = load(x);
-  for (double& value : values) value = relu(value, activation.nan);
+  for (double& value : values) {
+    Tape tape;
+    value = activated(tape, activation, {value}).value;
+  }
   store(values, blend, y);
 }
 
@@ -92,9 +110,17 @@ void activate_backward(const Activation& activation, const Blend& blend, const I
     check_activation(activation, usable(x.tensor), usable(other));
   }
   bad_param_if(y.data == nullptr, "y is null");
-  const Values input = load(x);
+  const Values input = load(x), output = load(y);
   Values gradient = load(dy);
-  for (size_t i = 0; i < input.size(); ++i) gradient[i] = input[i] > 0 ? gradient[i] : 0;
+  for (size_t i = 0; i < input.size(); ++i) {
+    Tape tape;
+    const Var from = tape.input(input[i]);
+    const double slope = activation.mode == kSigmoid ? output[i] * (1 - output[i])
+                         : activation.mode == kTanh
+                             ? 1 - output[i] * output[i]
+                             : tape.gradient(activated(tape, activation, from))[from.node];
+    gradient[i] = slope == 0 ? 0 : slope * gradient[i];
+  }
   store(gradient, blend, dx);
 }
 

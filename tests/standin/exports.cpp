@@ -8,6 +8,7 @@ const int standin::kVersion = STANDIN_VERSION;
 #include "exports_library.h"
 
 #if STANDIN_MAJOR <= 9
+#include "exports_arithmetic.h"
 #include "exports_convolution.h"
 #include "exports_descriptors.h"
 #include "exports_layers.h"

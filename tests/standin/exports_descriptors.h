@@ -35,9 +35,16 @@ STANDIN_EXPORT int cudnnSetConvolutionNdDescriptor(Convolution* d, int axes, con
   });
 }
 
-STANDIN_EXPORT int cudnnSetActivationDescriptor(Activation* d, int mode, int nan, double) {
-  return call(__func__, [&] { set_activation(present(d), mode, nan); });
+STANDIN_EXPORT int cudnnSetActivationDescriptor(Activation* d, int mode, int nan,
+                                                double coefficient) {
+  return call(__func__, [&] { set_activation(present(d), mode, nan, coefficient); });
 }
+
+#if STANDIN_VERSION >= 8900
+STANDIN_EXPORT int cudnnSetActivationDescriptorSwishBeta(Activation* d, double beta) {
+  return call(__func__, [&] { present(d).swish_beta = beta; });
+}
+#endif
 
 #if STANDIN_MAJOR == 4
 STANDIN_EXPORT int cudnnSetFilterNdDescriptor(Filter* d, int type, int rank, const int* extent) {

@@ -83,4 +83,20 @@ void softmax_forward(int algorithm, int mode, const Blend& blend, const Input& x
 void softmax_backward(int algorithm, int mode, const Blend& blend, const Input& y, const Input& dy,
                       const Output& dx);
 
+// Across channels, or else within each. With a null dy, the result is y and otherwise dx.
+void normalise(const Lrn& lrn, bool across, const Blend& blend, const Input& x, const void* means,
+               const void* dy, const Output& result, void* dmeans);
+
+// A transformer is described by the sampler's output.
+void make_grid(const Tensor& transformer, const void* theta, void* grid);
+void grid_backward(const Tensor& transformer, const void* dgrid, void* dtheta);
+void sample_grid(const Tensor& transformer, const Blend& blend, const Input& x, const void* grid,
+                 const Output& y);
+
+void operate(const Operator& op, const void* a_gain, const Input& a, const void* b_gain,
+             const Input& b, const void* beta, const Output& c);
+size_t reduction_workspace(const Tensor& a, const Tensor& c);
+void reduce(const Operator& op, const Workspace& indices, const Workspace& workspace,
+            const Blend& blend, const Input& a, const Output& c);
+
 }  // namespace standin

@@ -20,6 +20,9 @@ class Tape {
   Var multiply(Var a, Var b) { return record(a.value * b.value, a, b.value, b, a.value); }
   Var exp(Var a) { return record(std::exp(a.value), a, std::exp(a.value)); }
   Var log(Var a) { return record(std::log(a.value), a, 1 / a.value); }
+  Var power(Var a, double p) {
+    return record(std::pow(a.value, p), a, p * std::pow(a.value, p - 1));
+  }
   Var tanh(Var a) { return record(std::tanh(a.value), a, std::pow(std::cosh(a.value), -2)); }
   Var sigmoid(Var a) { return multiply({0.5}, add({1}, tanh(multiply({0.5}, a)))); }
   static Var clamp(Var a, double low, double high) {

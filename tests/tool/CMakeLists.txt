@@ -22,14 +22,14 @@ endif()
 
 dnnshim_add_python_test(command_test numpy "${PROJECT_BINARY_DIR}" "${cases}")
 dnnshim_add_python_test(pytorch_test torch $<TARGET_FILE:dnnshim_tool> "${cases}/ops.txt"
-                        "${cases}/conventions.txt" "${cases}/softmax.txt")
+                        "${cases}/conventions.txt" "${cases}/softmax.txt" "${cases}/layers.txt")
 set_property(TEST pytorch_test APPEND PROPERTY ENVIRONMENT DNNSHIM_DEVICE=cpu)
 dnnshim_add_python_test(bench_scripts_test torch "${PROJECT_SOURCE_DIR}/scripts")
 
 # The lists on a GPU: on the default engines, on the classic one, on our kernels alone, and held
 # to each older version.
 function(add_gpu_check name variable)
-  foreach(list ops edges regressions softmax)
+  foreach(list ops edges regressions softmax layers)
     add_test(NAME gpu_${list}_${name} COMMAND dnnshim_tool check "${cases}/${list}.txt")
     set_tests_properties(gpu_${list}_${name} PROPERTIES
       LABELS gpu

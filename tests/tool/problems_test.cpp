@@ -70,6 +70,29 @@ TEST_P(Everywhere, SoftmaxIsRightAndReachesCudnn) {
   }
 }
 
+TEST_P(Everywhere, LayersAreRightAndReachTheCallsThatCudnnHas) {
+  std::string engines;
+  for (const auto& order : {kCudnnFirst, std::vector<EngineKind>{}}) {
+    const auto context = open(GetParam(), order);
+    for (const Listed& listed : cases("layers.txt")) {
+      const Verdict verdict = verify(*context, listed.problem);
+      EXPECT_EQ(verdict.failure, "") << listed.text;
+      engines += verdict.engine;
+    }
+  }
+  const int major = on_stand_in() ? std::stoi(GetParam()) : 0;
+  const std::pair<const char*, int> calls[] = {{"ActivationBackward", 4},
+                                               {"LRNCrossChannelBackward", 4},
+                                               {"DivisiveNormalizationBackward", 4},
+                                               {"SpatialTfGridGeneratorBackward", 5},
+                                               {"SpatialTfSamplerForward", 5},
+                                               {"OpTensor", 5},
+                                               {"ReduceTensor", 6},
+                                               {"ConvolutionBiasActivationForward", 8}};
+  for (const auto& [call, since] : calls)
+    EXPECT_EQ(contains(engines, call), major >= since) << call;
+}
+
 TEST_P(Everywhere, RandomProblemsAreRight) {
   for (const auto& engines : {kCudnnFirst, std::vector<EngineKind>{}}) {
     const auto context = open(GetParam(), engines);
@@ -113,10 +136,11 @@ TEST_P(Everywhere, OnePlanServesAllScalarsOfAClass) {
     const auto use = [&](const Scalars& values) {
       p.set_scalars(values);
       if (p.pass != Pass::bwd) p.param_scaling = {};
+      if (p.op == impl::Op::divnorm && p.has(kDz)) p.param_scaling = p.scaling;
     };
-    use({{3, -7}, {5, 9}, 0.75, 0.5});
+    use({{3, -7}, {5, 9}, 0.75, 0.5, {}});
     const PlanPtr first = context->prepare(p);
-    use({{-0.5, 2}, {0.25, -1}, 1e-3, i % 3 == 0 ? 1 : 0.125});
+    use({{-0.5, 2}, {0.25, -1}, 1e-3, i % 3 == 0 ? 1 : 0.125, {}});
     EXPECT_EQ(context->prepare(p), first) << problem_line(p);
     EXPECT_EQ(verify(*context, p).failure, "") << problem_line(p);
   }

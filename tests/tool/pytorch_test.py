@@ -15,6 +15,7 @@ from pathlib import Path
 try:
     import numpy as np
     import torch
+    import pytorch_layers
     import torch.nn.functional as F
 except ImportError:
     print("PyTorch is not installed")
@@ -34,7 +35,7 @@ class Problem:
         self.step = self.keys.get("pass", "infer" if self.op == "batchnorm" else "fwd")
         self.generator = torch.Generator().manual_seed(zlib.crc32(line.encode()))
         self.inputs = {}
-        self.x = self.tensor("x", self.numbers("x"))
+        self.x = self.tensor("x", self.numbers("x"), 0.25 if self.keys.get("fn") == "sqrt" else -1)
         self.axes = self.x.dim() - 2
 
     def numbers(self, key):
@@ -46,6 +47,9 @@ class Problem:
 
     def flag(self, key):
         return self.keys.get(key) == "1"
+
+    def real(self, key, default):
+        return float(self.keys.get(key, default))
 
     def tensor(self, name, shape, low=-1.0):
         """Random values that the problem's type holds exactly."""
@@ -113,12 +117,17 @@ def batchnorm(p, outputs):
     x = p.x.flatten(1) if per_activation else p.x
     shape = p.x.shape[1:] if per_activation else p.x.shape[1:2]
     scale, shift = (p.tensor(name, shape).flatten() for name in ("scale", "shift"))
-    names = ["mean", "var"] if p.step == "infer" else p.keys.get("with", "").split(",")
+    fixed = p.step == "infer" or p.flag("frozen")
+    names = ["mean", "var"] if fixed else p.keys.get("with", "").split(",")
+    if "invstd" in names:
+        names, others = [], [axis for axis in range(x.dim()) if axis != 1]
+        p.inputs["mean"] = x.mean(others).reshape(shape)
+        p.inputs["invstd"] = (x.var(others, unbiased=False) + 1e-5).rsqrt().reshape(shape)
     statistics = [
         p.tensor(name, shape, low=0.25).detach().flatten().clone() for name in names if name
     ]
     y = F.batch_norm(
-        x, *(statistics or [None, None]), scale, shift, training=p.step != "infer",
+        x, *(statistics or [None, None]), scale, shift, training=not fixed,
         momentum=float(p.keys.get("momentum", 0.1)), eps=float(p.keys.get("eps", 1e-5)),
     )  # fmt: skip
     if p.step == "train":
@@ -141,24 +150,30 @@ def expected(p):
     elif "softmax" in p.op:
         function = F.softmax if p.op == "softmax" else F.log_softmax
         y = function(p.x, int(p.keys.get("axis", min(p.x.dim() - 1, 1))))
+    elif hasattr(pytorch_layers, p.op):
+        y = getattr(pytorch_layers, p.op)(p, outputs)
     else:
         y = pooling(p) if "pool" in p.op else convolution(p)
 
     results = {"y": y}
     if p.step not in ("fwd", "infer", "train"):
         sources = ["x", "scale", "shift"] if p.step == "bwd" else [p.step[1:]]
+        sources += ["z"] * ("dz" in p.keys.get("with", ""))
         dy = p.tensor("dy", y.shape)
         gradients = torch.autograd.grad(y, [p.inputs[name] for name in sources], dy)
         results = {f"d{name}": g for name, g in zip(sources, gradients, strict=True)}
-        unread = {"bwd": ["shift"], "db": ["x", "b"]}.get(p.step, sources if "conv" in p.op else [])
-        if "softmax" in p.op:
+        linear = "conv" in p.op or p.op == "affinegrid" or (p.op, p.step) == ("gridsample", "dx")
+        unread = {"bwd": ["shift"], "db": ["x", "b"]}.get(p.step, sources if linear else [])
+        if "softmax" in p.op or p.keys.get("from") == "y":
             unread, p.inputs["y"] = ["x"], y
         for name in unread:
             del p.inputs[name]
     for name, result in results.items():
         result = float(p.keys.get("alpha", 1)) * result
         if "beta" in p.keys:
-            result = result + float(p.keys["beta"]) * p.tensor(name, result.shape)
+            result = result + float(p.keys["beta"]) * p.tensor(
+                "z" if p.flag("residual") else name, result.shape
+            )
         if p.flag("bias"):
             result = result + along_channels(p.tensor("b", result.shape[1:2]), result)
         outputs[name] = result.relu() if p.keys.get("act") == "relu" else result
@@ -182,7 +197,12 @@ def disagreement(line):
             if got.shape != wanted.shape:
                 return f"{line}: {name} has shape {got.shape}, not {wanted.shape}"
             error = np.abs(got - wanted).max(initial=0)
-            if not error <= TOLERANCES[problem.type] * np.abs(wanted).max(initial=0):
+            tolerance = (
+                TOLERANCES[problem.keys.get(f"{name}.type", problem.type)]
+                if name != "indices"
+                else 0
+            )
+            if not error <= tolerance * np.abs(wanted).max(initial=0):
                 return f"{line}: {name} is off by {error}"
     return None
 
@@ -194,6 +214,7 @@ if __name__ == "__main__":
         line.split("#")[0].strip()
         for f in sys.argv[2:]
         for line in Path(f).read_text().splitlines()
+        if not line.startswith("dropout")  # PyTorch has other masks; layers_test has the statistics
     ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         verdicts = list(pool.map(disagreement, filter(None, lines)))

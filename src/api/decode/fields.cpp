@@ -8,6 +8,7 @@ constexpr std::pair<uint64_t, const char*> kFlags[] = {
     {DNNSHIM_FLAG_RELU, "RELU"},         {DNNSHIM_FLAG_TF32, "TF32"},
     {DNNSHIM_FLAG_CEIL, "CEIL"},         {DNNSHIM_FLAG_COUNT_PAD, "COUNT_PAD"},
     {DNNSHIM_FLAG_SKIP_NAN, "SKIP_NAN"}, {DNNSHIM_FLAG_PER_ACTIVATION, "PER_ACTIVATION"},
+    {DNNSHIM_FLAG_FROZEN, "FROZEN"},     {DNNSHIM_FLAG_ALIGN_CORNERS, "ALIGN_CORNERS"},
 };
 
 bool has_window(const dnnshimOp_t& op) {

@@ -10,7 +10,7 @@ using AxisSet = std::bitset<DNNSHIM_DIM_MAX>;
 // The fields of a dnnshimOp_t, for a decoder to take. One that is set and not taken is an error.
 class Fields {
  public:
-  // Without `with_output`, only x and w are read.
+  // Without `with_output`, only x, w and z are read.
   Fields(const dnnshimOp_t& op, Request& request, bool with_output)
       : op_(op), request_(request), flags_(op.flags), with_output_(with_output) {}
 
@@ -27,6 +27,7 @@ class Fields {
   const dnnshimOp_t& window() { return take(took_window_); }
   int64_t groups() { return take(took_groups_).groups; }
   Scaling param_scaling() { return {take(took_param_scaling_).paramAlpha, op_.paramBeta}; }
+  Scaling scaling() const { return {op_.alpha, op_.beta}; }
   double epsilon() const { return op_.epsilon; }
   double momentum() const { return op_.momentum; }
   // The op's own struct, or null.

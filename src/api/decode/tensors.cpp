@@ -11,11 +11,18 @@ int highest_rank(const Tensors& tensors) {
   return rank;
 }
 
-// Joins an axis to the next if it can in every tensor that has all the axes.
+// Joins an axis to the next if it can in every tensor that has all the axes. A tensor that repeats
+// or is reduced along one must be so along both.
 bool join_axes(std::vector<dnnshimTensor_t>& tensors, int rank, int axis) {
+  const dnnshimTensor_t* wide = nullptr;
   std::vector<dnnshimTensor_t> joined = tensors;
   for (dnnshimTensor_t& t : joined) {
     if (t.rank != rank) continue;
+    if (t.dims[axis] != 1 || t.dims[axis + 1] != 1) {
+      if (wide != nullptr && !std::equal(t.dims + axis, t.dims + axis + 2, wide->dims + axis))
+        return false;
+      wide = &tensors[&t - joined.data()];
+    }
     if (t.dims[axis] > 1 && t.dims[axis + 1] > 1 &&
         t.strides[axis] != t.dims[axis + 1] * t.strides[axis + 1]) {
       return false;
@@ -45,7 +52,8 @@ Fields::Tensors Fields::by_slot() const {
     const int index = static_cast<int>(role.operand);
     const dnnshimTensor_t* const tensor = op_.tensors[index];
     taken |= 1U << index;
-    if (role.need == Need::ignored || (!with_output_ && role.slot != kX && role.slot != kW))
+    if (role.need == Need::ignored ||
+        (!with_output_ && role.slot != kX && role.slot != kW && role.slot != kZ))
       continue;
     if (tensor == nullptr && role.need == Need::required) {
       reject(name_of(role.operand), " is missing; ", name_of(p.op), " pass=", name_of(p.pass),
@@ -70,7 +78,7 @@ void Fields::set_layouts(const Tensors& tensors) {
     const dnnshimTensor_t* const tensor = tensors[slot];
     if (tensor == nullptr) continue;
     Layout& layout = request_.problem[slot];
-    layout.type = type_from(tensor->type);
+    layout.type = element_type_from(tensor->type);
     layout.rank = tensor->rank;
     layout.alignment = alignment_of(tensor->data);
     std::copy_n(tensor->dims, tensor->rank, layout.dims.begin());
@@ -98,16 +106,18 @@ AxisSet Fields::tensors_joined(AxisSet apart) {
     return apart;
   }
   std::vector<dnnshimTensor_t> joined(kSlotCount);
-  const dnnshimTensor_t& y = *given[kY];
+  const Role* first = nullptr;
   for (const Role& role : roles_of(p)) {
     const dnnshimTensor_t* const t = given[role.slot];
     if (t == nullptr) continue;
     check_tensor(joined[role.slot] = *t);
     // Joining would hide a difference such as 2x3 against 3x2.
-    if (role.kind == Kind::data &&
-        !std::equal(t->dims, t->dims + t->rank, y.dims, y.dims + y.rank)) {
+    if (role.kind != Kind::data) continue;
+    if (first == nullptr) first = &role;
+    const dnnshimTensor_t& like = *given[first->slot];
+    if (!std::equal(t->dims, t->dims + t->rank, like.dims, like.dims + like.rank)) {
       reject(name_of(role.operand), " has shape ", extents_text(t->dims, t->rank), ", but ",
-             operand_name(p, kY), " has ", extents_text(y.dims, y.rank));
+             name_of(first->operand), " has ", extents_text(like.dims, like.rank));
     }
   }
   for (int axis = rank - 2; rank > kMaxRank; --axis) {

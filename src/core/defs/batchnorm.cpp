@@ -28,14 +28,14 @@ constexpr Role kTraining[] = {kInput,
                               channel(O::invstd, kInvStd, Use::written, Need::extra),
                               channel(O::running_mean, kRunningMean, Use::updated, Need::extra),
                               channel(O::running_var, kRunningVar, Use::updated, Need::extra)};
-constexpr Role kBackward[] = {kInput,
-                              kOutputGradient,
-                              kGain,
-                              channel(O::mean, kMean, Use::read, Need::extra),
-                              channel(O::invstd, kInvStd, Use::read, Need::extra),
-                              in_place(kInputGradient, kX, kY),
-                              channel(O::dscale, kDScale, Use::param_gradient, Need::usual),
-                              channel(O::dshift, kDShift, Use::param_gradient, Need::usual)};
+constexpr Role kBackward[] = {
+    kInput, kOutputGradient, kGain, channel(O::mean, kMean, Use::read, Need::extra),
+    channel(O::var, kVar, Use::read, Need::extra),
+    channel(O::invstd, kInvStd, Use::read, Need::extra), in_place(kInputGradient, kX, kY),
+    channel(O::dscale, kDScale, Use::param_gradient, Need::usual),
+    channel(O::dshift, kDShift, Use::param_gradient, Need::usual),
+    // The means over all processes of dy, and of dy times the normalised x.
+    channel(O::z, kZ, Use::read, Need::internal), channel(O::dz, kDz, Use::read, Need::internal)};
 constexpr Signature kPasses[] = {{Pass::infer, kInference, Fusion::relu},
                                  {Pass::train, kTraining, Fusion::relu},
                                  {Pass::bwd, kBackward}};
@@ -50,8 +50,10 @@ class BatchNorm final : public Definition {
     p.eps = line.real("eps", p.eps);
     batchnorm_of(p).per_activation = line.choice("mode", {"spatial", "activation"}) == 1;
     if (p.pass == Pass::train) p.momentum = line.real("momentum", p.momentum);
+    if (p.pass != Pass::infer) batchnorm_of(p).across = line.flag("across");
     line.optional_tensors(p);
     if (p.pass != Pass::bwd) return;
+    batchnorm_of(p).frozen = line.flag("frozen");
     batchnorm_of(p).batch_centre = line.choice("centre", {"given", "batch"}) == 1;
     p.param_scaling = {line.real("palpha", p.scaling.alpha), line.real("pbeta", p.scaling.beta)};
   }
@@ -60,8 +62,10 @@ class BatchNorm final : public Definition {
     line.add("eps", cat(p.eps), cat(Scalars().eps));
     line.add("momentum", cat(p.momentum), cat(Scalars().momentum));
     line.add_if(batchnorm_of(p).per_activation, "mode=activation");
+    line.add_if(batchnorm_of(p).across, "across=1");
     line.optional_tensors(p);
     if (p.pass != Pass::bwd) return;
+    line.add_if(batchnorm_of(p).frozen, "frozen=1");
     line.add_if(batchnorm_of(p).batch_centre, "centre=batch");
     line.add("palpha", cat(p.param_scaling.alpha), cat(p.scaling.alpha));
     line.add("pbeta", cat(p.param_scaling.beta), cat(p.scaling.beta));
@@ -75,9 +79,24 @@ class BatchNorm final : public Definition {
   }
 
   void check_tensors(const Problem& p) const override {
-    if (p.pass == Pass::bwd && p.has(kMean) != p.has(kInvStd)) {
+    if (p.pass != Pass::bwd) return;
+    const BatchNormParams& norm = batchnorm_of(p);
+    if (norm.frozen) {
+      if (p.has(kMean) && p.has(kVar) && !p.has(kInvStd)) return;
+      reject(
+          "a frozen batch norm's gradient takes the mean and var of its inference, and no invstd");
+    }
+    if (p.has(kVar)) reject("var was given, which only a frozen batch norm's gradient takes");
+    if (p.has(kMean) != p.has(kInvStd)) {
       reject("only one of mean and invstd was given; pass both, or neither to recompute them");
     }
+    if (norm.across && !p.has(kMean))
+      reject("across processes, the gradient needs the mean and invstd that training saved");
+  }
+
+  // Frozen statistics need nothing from other processes.
+  void tidy(Problem& p) const override {
+    if (batchnorm_of(p).frozen) batchnorm_of(p).across = false;
   }
 
   AxisUses axes(const Problem& p) const override {

@@ -11,8 +11,9 @@ constexpr Role kForward[] = {
     kInput,
     {Operand::b, kBias, Use::read, Kind::per_channel, Need::required, Typing::same_or_wide},
     in_place(kOutput, kX)};
-constexpr Role kGradient[] = {kOutputGradient,
-                              {Operand::db, kBias, Use::result, Kind::per_channel}};
+constexpr Role kGradient[] = {
+    kOutputGradient,
+    {Operand::db, kBias, Use::result, Kind::per_channel, Need::required, Typing::same_or_wide}};
 constexpr Signature kPasses[] = {{Pass::fwd, kForward, Fusion::relu}, {Pass::db, kGradient}};
 
 class Bias final : public Definition {

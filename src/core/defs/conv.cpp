@@ -15,12 +15,20 @@ constexpr Role fused_bias(Need need) {
   return {Operand::b, kBias, Use::added, Kind::per_channel, need, Typing::same_or_wide};
 }
 
-constexpr Role kForward[] = {kInput, kFilter, fused_bias(Need::extra), kOutput};
-// A deconv's bias comes along when it is normalised to this pass.
-constexpr Role kDataGradient[] = {
-    kOutputGradient, kFilter, {Operand::dx, kX, Use::result}, fused_bias(Need::internal)};
+constexpr Role residual(Need need) { return {Operand::z, kZ, Use::residual, Kind::data, need}; }
+
+constexpr Role kForward[] = {kInput, kFilter, fused_bias(Need::extra), residual(Need::extra),
+                             in_place(kOutput, kZ)};
+// A deconv's bias and residual come along when it is normalised to this pass.
+constexpr Role kDataGradient[] = {kOutputGradient,
+                                  kFilter,
+                                  {Operand::dx, kX, Use::result},
+                                  fused_bias(Need::internal),
+                                  residual(Need::internal)};
 constexpr Role kFilterGradient[] = {
-    kInput, kOutputGradient, {Operand::dw, kW, Use::result, Kind::filter}};
+    kInput,
+    kOutputGradient,
+    {Operand::dw, kW, Use::result, Kind::filter, Need::required, Typing::same_or_wide}};
 constexpr Signature kPasses[] = {
     {Pass::fwd, kForward, Fusion::relu}, {Pass::dx, kDataGradient}, {Pass::dw, kFilterGradient}};
 
@@ -49,6 +57,7 @@ class Convolution final : public Windowed {
     if (line.present[kBias] && p.pass != Pass::fwd) {
       reject("bias=1 goes with pass=fwd; its gradient is the op 'bias' with pass=db");
     }
+    line.present[kZ] = p.pass == Pass::fwd && line.flag("residual");
   }
 
   void write_keys(const Problem& p, LineWriter& line) const override {
@@ -62,6 +71,7 @@ class Convolution final : public Windowed {
     line.add_if(conv.flip, "flip=1");
     line.add_if(p.tf32, "math=tf32");
     line.add_if(p.has(kBias), "bias=1");
+    line.add_if(p.has(kZ), "residual=1");
   }
 
   void check_parameters(const Problem& p) const override {
@@ -109,12 +119,21 @@ class Convolution final : public Windowed {
       conv.pad_after[i] =
           pads_equally(p, i) ? conv.pad_before[i] : std::max<int64_t>(overhang(p, i), 0);
     }
-    // Only as a deconv can a data gradient have a bias or a ReLU.
-    if (p.pass != Pass::dx || !p.has_epilogue()) return;
-    for (int i = 0; i < kMaxSpatial; ++i) conv.outpad[i] = conv.pad_after[i] - overhang(p, i);
+    Axes outpad{};
+    bool has_room = false;  // for another window, which a conv would take
+    for (int i = 0; i < kMaxSpatial; ++i) {
+      outpad[i] = conv.pad_after[i] - overhang(p, i);
+      has_room = has_room || outpad[i] >= conv.stride[i];
+    }
+    // Only as a deconv can a data gradient have a bias, a residual or a ReLU.
+    if (p.has_epilogue() || p.has(kZ) ? p.pass != Pass::dx : !has_room) return;
+    conv.outpad = outpad;
+    for (int i = 0; i < kMaxSpatial; ++i) {
+      if (conv.size[i] == 1 && outpad[i] >= conv.stride[i]) conv.dilation[i] = outpad[i] + 1;
+    }
     std::swap(p[kX], p[kY]);
     p.op = Op::deconv;
-    p.pass = Pass::fwd;
+    if (p.pass != Pass::dw) p.pass = p.pass == Pass::fwd ? Pass::dx : Pass::fwd;
   }
 
   AxisUses axes(const Problem& p) const override {

@@ -48,10 +48,14 @@ int ours_CreateCTCLossDescriptor(void** ctcLossDesc);
 int ours_CreateConvolutionDescriptor(void** convDesc);
 int ours_CreateDropoutDescriptor(void** dropoutDesc);
 int ours_CreateFilterDescriptor(void** filterDesc);
+int ours_CreateLRNDescriptor(void** normDesc);
+int ours_CreateOpTensorDescriptor(void** opTensorDesc);
 int ours_CreatePersistentRNNPlan(void* rnnDesc, int minibatch, int dataType, void** plan);
 int ours_CreatePoolingDescriptor(void** poolingDesc);
 int ours_CreateRNNDataDescriptor(void** rnnDataDesc);
 int ours_CreateRNNDescriptor(void** rnnDesc);
+int ours_CreateReduceTensorDescriptor(void** reduceTensorDesc);
+int ours_CreateSpatialTransformerDescriptor(void** stDesc);
 int ours_CreateTensorDescriptor(void** tensorDesc);
 int ours_DeriveBNTensorDescriptor(void* derivedBnDesc, void* xDesc, int mode);
 int ours_Destroy(void* handle);
@@ -62,11 +66,20 @@ int ours_DestroyCTCLossDescriptor(void* ctcLossDesc);
 int ours_DestroyConvolutionDescriptor(void* convDesc);
 int ours_DestroyDropoutDescriptor(void* dropoutDesc);
 int ours_DestroyFilterDescriptor(void* filterDesc);
+int ours_DestroyLRNDescriptor(void* lrnDesc);
+int ours_DestroyOpTensorDescriptor(void* opTensorDesc);
 int ours_DestroyPersistentRNNPlan(void* plan);
 int ours_DestroyPoolingDescriptor(void* poolingDesc);
 int ours_DestroyRNNDataDescriptor(void* rnnDataDesc);
 int ours_DestroyRNNDescriptor(void* rnnDesc);
+int ours_DestroyReduceTensorDescriptor(void* reduceTensorDesc);
+int ours_DestroySpatialTransformerDescriptor(void* stDesc);
 int ours_DestroyTensorDescriptor(void* tensorDesc);
+int ours_DivisiveNormalizationBackward(void* handle, void* normDesc, int mode, const void* alpha, void* xDesc, const void* x, const void* means, const void* dy, void* temp, void* temp2, const void* beta, void* dXdMeansDesc, void* dx, void* dMeans);
+int ours_DivisiveNormalizationForward(void* handle, void* normDesc, int mode, const void* alpha, void* xDesc, const void* x, const void* means, void* temp, void* temp2, const void* beta, void* yDesc, void* y);
+int ours_DropoutBackward(void* handle, void* dropoutDesc, void* dydesc, const void* dy, void* dxdesc, void* dx, void* reserveSpace, size_t reserveSpaceSizeInBytes);
+int ours_DropoutForward(void* handle, void* dropoutDesc, void* xdesc, const void* x, void* ydesc, void* y, void* reserveSpace, size_t reserveSpaceSizeInBytes);
+int ours_DropoutGetReserveSpaceSize(void* xdesc, size_t* sizeInBytes);
 int ours_DropoutGetStatesSize(void* handle, size_t* sizeInBytes);
 int ours_FindConvolutionBackwardDataAlgorithm(void* handle, void* wDesc, void* dyDesc, void* convDesc, void* dxDesc, int requestedAlgoCount, int* returnedAlgoCount, void* perfResults);
 int ours_FindConvolutionBackwardDataAlgorithmEx(void* handle, void* wDesc, const void* w, void* dyDesc, const void* dy, void* convDesc, void* dxDesc, void* dx, int requestedAlgoCount, int* returnedAlgoCount, void* perfResults, void* workSpace, size_t workSpaceSizeInBytes);
@@ -117,8 +130,10 @@ const char* ours_GetErrorString(int status);
 int ours_GetFilter4dDescriptor(void* filterDesc, int* dataType, int* format, int* k, int* c, int* h, int* w);
 int ours_GetFilterNdDescriptor(void* filterDesc, int nbDimsRequested, int* dataType, int* format, int* nbDims, int* filterDimA);
 int ours_GetFilterSizeInBytes(void* filterDesc, size_t* size);
+int ours_GetLRNDescriptor(void* normDesc, unsigned int* lrnN, double* lrnAlpha, double* lrnBeta, double* lrnK);
 void ours_GetLastErrorString(char* message, size_t max_size);
 size_t ours_GetMaxDeviceVersion(void);
+int ours_GetOpTensorDescriptor(void* opTensorDesc, int* opTensorOp, int* opTensorCompType, int* opTensorNanOpt);
 int ours_GetPooling2dDescriptor(void* poolingDesc, int* mode, int* maxpoolingNanOpt, int* windowHeight, int* windowWidth, int* verticalPadding, int* horizontalPadding, int* verticalStride, int* horizontalStride);
 int ours_GetPooling2dForwardOutputDim(void* poolingDesc, void* inputTensorDesc, int* n, int* c, int* h, int* w);
 int ours_GetPoolingNdDescriptor(void* poolingDesc, int nbDimsRequested, int* mode, int* maxpoolingNanOpt, int* nbDims, int* windowDimA, int* paddingA, int* strideA);
@@ -143,11 +158,17 @@ int ours_GetRNNTrainingReserveSize(void* handle, void* rnnDesc, int seqLength, c
 int ours_GetRNNWeightParams(void* handle, void* rnnDesc, int32_t pseudoLayer, size_t weightSpaceSize, const void* weightSpace, int32_t linLayerID, void* mDesc, void** mAddr, void* bDesc, void** bAddr);
 int ours_GetRNNWeightSpaceSize(void* handle, void* rnnDesc, size_t* weightSpaceSize);
 int ours_GetRNNWorkspaceSize(void* handle, void* rnnDesc, int seqLength, const void** xDesc, size_t* sizeInBytes);
+int ours_GetReduceTensorDescriptor(void* reduceTensorDesc, int* reduceTensorOp, int* reduceTensorCompType, int* reduceTensorNanOpt, int* reduceTensorIndices, int* reduceTensorIndicesType);
+int ours_GetReductionIndicesSize(void* handle, void* reduceTensorDesc, void* aDesc, void* cDesc, size_t* sizeInBytes);
+int ours_GetReductionWorkspaceSize(void* handle, void* reduceTensorDesc, void* aDesc, void* cDesc, size_t* sizeInBytes);
 int ours_GetStream(void* handle, void** streamId);
 int ours_GetTensor4dDescriptor(void* tensorDesc, int* dataType, int* n, int* c, int* h, int* w, int* nStride, int* cStride, int* hStride, int* wStride);
 int ours_GetTensorNdDescriptor(void* tensorDesc, int nbDimsRequested, int* dataType, int* nbDims, int* dimA, int* strideA);
 int ours_GetTensorSizeInBytes(void* tensorDesc, size_t* size);
 size_t ours_GetVersion(void);
+int ours_LRNCrossChannelBackward(void* handle, void* normDesc, int lrnMode, const void* alpha, void* yDesc, const void* y, void* dyDesc, const void* dy, void* xDesc, const void* x, const void* beta, void* dxDesc, void* dx);
+int ours_LRNCrossChannelForward(void* handle, void* normDesc, int lrnMode, const void* alpha, void* xDesc, const void* x, const void* beta, void* yDesc, void* y);
+int ours_OpTensor(void* handle, void* opTensorDesc, const void* alpha1, void* aDesc, const void* A, const void* alpha2, void* bDesc, const void* B, const void* beta, void* cDesc, void* C);
 int ours_PoolingBackward(void* handle, void* poolingDesc, const void* alpha, void* yDesc, const void* y, void* dyDesc, const void* dy, void* xDesc, const void* x, const void* beta, void* dxDesc, void* dx);
 int ours_PoolingForward(void* handle, void* poolingDesc, const void* alpha, void* xDesc, const void* x, const void* beta, void* yDesc, void* y);
 int ours_QueryRuntimeError(void* handle, int* rstatus, int mode, void* tag);
@@ -168,9 +189,11 @@ int ours_RNNGetClip_v9(void* rnnDesc, int* clipMode, double* lclip, double* rcli
 int ours_RNNSetClip(void* handle, void* rnnDesc, int clipMode, int clipNanOpt, double lclip, double rclip);
 int ours_RNNSetClip_v8(void* rnnDesc, int clipMode, int clipNanOpt, double lclip, double rclip);
 int ours_RNNSetClip_v9(void* rnnDesc, int clipMode, double lclip, double rclip);
+int ours_ReduceTensor(void* handle, void* reduceTensorDesc, void* indices, size_t indicesSizeInBytes, void* workspace, size_t workspaceSizeInBytes, const void* alpha, void* aDesc, const void* A, const void* beta, void* cDesc, void* C);
 int ours_RestoreAlgorithm(void* handle, void* algoSpace, size_t algoSpaceSizeInBytes, void* algoDesc);
 int ours_RestoreDropoutDescriptor(void* dropoutDesc, void* handle, float dropout, void* states, size_t stateSizeInBytes, unsigned long long seed);
 int ours_SaveAlgorithm(void* handle, void* algoDesc, void* algoSpace, size_t algoSpaceSizeInBytes);
+int ours_ScaleTensor(void* handle, void* yDesc, void* y, const void* alpha);
 int ours_SetActivationDescriptor(void* activationDesc, int mode, int reluNanOpt, double coef);
 int ours_SetActivationDescriptorSwishBeta(void* activationDesc, double swish_beta);
 int ours_SetAlgorithmDescriptor(void* algoDesc, int algorithm);
@@ -187,6 +210,8 @@ int ours_SetConvolutionReorderType(void* convDesc, int reorderType);
 int ours_SetDropoutDescriptor(void* dropoutDesc, void* handle, float dropout, void* states, size_t stateSizeInBytes, unsigned long long seed);
 int ours_SetFilter4dDescriptor(void* filterDesc, int dataType, int format, int k, int c, int h, int w);
 int ours_SetFilterNdDescriptor(void* filterDesc, int dataType, int format, int nbDims, const int* filterDimA);
+int ours_SetLRNDescriptor(void* normDesc, unsigned int lrnN, double lrnAlpha, double lrnBeta, double lrnK);
+int ours_SetOpTensorDescriptor(void* opTensorDesc, int opTensorOp, int opTensorCompType, int opTensorNanOpt);
 int ours_SetPersistentRNNPlan(void* rnnDesc, void* plan);
 int ours_SetPooling2dDescriptor(void* poolingDesc, int mode, int maxpoolingNanOpt, int windowHeight, int windowWidth, int verticalPadding, int horizontalPadding, int verticalStride, int horizontalStride);
 int ours_SetPoolingNdDescriptor(void* poolingDesc, int mode, int maxpoolingNanOpt, int nbDims, const int* windowDimA, const int* paddingA, const int* strideA);
@@ -198,11 +223,23 @@ int ours_SetRNNDescriptor_v8(void* rnnDesc, int algo, int cellMode, int biasMode
 int ours_SetRNNMatrixMathType(void* rnnDesc, int mType);
 int ours_SetRNNPaddingMode(void* rnnDesc, unsigned int paddingMode);
 int ours_SetRNNProjectionLayers(void* handle, void* rnnDesc, int recProjSize, int outProjSize);
+int ours_SetReduceTensorDescriptor(void* reduceTensorDesc, int reduceTensorOp, int reduceTensorCompType, int reduceTensorNanOpt, int reduceTensorIndices, int reduceTensorIndicesType);
+int ours_SetSpatialTransformerNdDescriptor(void* stDesc, int samplerType, int dataType, int nbDims, const int* dimA);
 int ours_SetStream(void* handle, void* streamId);
+int ours_SetTensor(void* handle, void* yDesc, void* y, const void* valuePtr);
 int ours_SetTensor4dDescriptor(void* tensorDesc, int format, int dataType, int n, int c, int h, int w);
 int ours_SetTensor4dDescriptorEx(void* tensorDesc, int dataType, int n, int c, int h, int w, int nStride, int cStride, int hStride, int wStride);
 int ours_SetTensorNdDescriptor(void* tensorDesc, int dataType, int nbDims, const int* dimA, const int* strideA);
 int ours_SetTensorNdDescriptorEx(void* tensorDesc, int format, int dataType, int nbDims, const int* dimA);
+int ours_SoftmaxBackward(void* handle, int algo, int mode, const void* alpha, void* yDesc, const void* y, void* dyDesc, const void* dy, const void* beta, void* dxDesc, void* dx);
+int ours_SoftmaxForward(void* handle, int algo, int mode, const void* alpha, void* xDesc, const void* x, const void* beta, void* yDesc, void* y);
+int ours_SpatialTfGridGeneratorBackward(void* handle, void* stDesc, const void* dgrid, void* dtheta);
+int ours_SpatialTfGridGeneratorForward(void* handle, void* stDesc, const void* theta, void* grid);
+int ours_SpatialTfSamplerBackward(void* handle, void* stDesc, const void* alpha, void* xDesc, const void* x, const void* beta, void* dxDesc, void* dx, const void* alphaDgrid, void* dyDesc, const void* dy, const void* grid, const void* betaDgrid, void* dgrid);
+int ours_SpatialTfSamplerForward(void* handle, void* stDesc, const void* alpha, void* xDesc, const void* x, const void* grid, const void* beta, void* yDesc, void* y);
+int ours_TransformTensor(void* handle, const void* alpha, void* xDesc, const void* x, const void* beta, void* yDesc, void* y);
+int passed_ActivationBackward_500(void* handle, void* activationDesc, const void* alpha, void* yDesc, const void* y, void* dyDesc, const void* dy, void* xDesc, const void* x, const void* beta, void* dxDesc, void* dx);
+int passed_ActivationForward_500(void* handle, void* activationDesc, const void* alpha, void* xDesc, const void* x, const void* beta, void* yDesc, void* y);
 int passed_AddTensor_400(void* handle, const void* alpha, void* aDesc, const void* A, const void* beta, void* cDesc, void* C);
 int adopted_AddTensor(void* handle, const void* alpha, void* aDesc, const void* A, const void* beta, void* cDesc, void* C);
 int passed_B2BCausalConv1dBackward_929(void* stream, const void* x, const void* weightsProj, const void* weightsMixer, const void* skipBias, const void* y, const void* dy, void* dx, void* dweightsProj, void* dweightsMixer, void* dskipBias, int batch, int dim, int seqLen, int kernelSizeProj, int kernelSizeMixer, int dataType, int dwDataType);
@@ -242,26 +279,17 @@ int passed_ConvolutionForward_400(void* handle, const void* alpha, void* xDesc, 
 int adopted_ConvolutionForward(void* handle, const void* alpha, void* xDesc, const void* x, void* wDesc, const void* w, void* convDesc, int algo, void* workSpace, size_t workSpaceSizeInBytes, const void* beta, void* yDesc, void* y);
 int adopted_Create(void** handle);
 int passed_CreateAttnDescriptor_706(void** attnDesc);
-int passed_CreateLRNDescriptor_400(void** normDesc);
-int passed_CreateOpTensorDescriptor_500(void** opTensorDesc);
-int passed_CreateReduceTensorDescriptor_600(void** reduceTensorDesc);
 int passed_CreateSeqDataDescriptor_706(void** seqDataDesc);
-int passed_CreateSpatialTransformerDescriptor_500(void** stDesc);
 int passed_CreateTensorTransformDescriptor_706(void** transformDesc);
 int passed_DeriveNormTensorDescriptor_800(void* derivedNormScaleBiasDesc, void* derivedNormMeanVarDesc, void* xDesc, int mode, int groupCnt);
 int adopted_Destroy(void* handle);
 int passed_DestroyAttnDescriptor_706(void* attnDesc);
-int passed_DestroyLRNDescriptor_400(void* lrnDesc);
-int passed_DestroyOpTensorDescriptor_500(void* opTensorDesc);
-int passed_DestroyReduceTensorDescriptor_600(void* reduceTensorDesc);
 int passed_DestroySeqDataDescriptor_706(void* seqDataDesc);
-int passed_DestroySpatialTransformerDescriptor_500(void* stDesc);
 int passed_DestroyTensorTransformDescriptor_706(void* transformDesc);
 int passed_DivisiveNormalizationBackward_400(void* handle, void* normDesc, int mode, const void* alpha, void* xDesc, const void* x, const void* means, const void* dy, void* temp, void* temp2, const void* beta, void* dXdMeansDesc, void* dx, void* dMeans);
 int passed_DivisiveNormalizationForward_400(void* handle, void* normDesc, int mode, const void* alpha, void* xDesc, const void* x, const void* means, void* temp, void* temp2, const void* beta, void* yDesc, void* y);
 int passed_DropoutBackward_500(void* handle, void* dropoutDesc, void* dydesc, const void* dy, void* dxdesc, void* dx, void* reserveSpace, size_t reserveSpaceSizeInBytes);
 int passed_DropoutForward_500(void* handle, void* dropoutDesc, void* xdesc, const void* x, void* ydesc, void* y, void* reserveSpace, size_t reserveSpaceSizeInBytes);
-int passed_DropoutGetReserveSpaceSize_500(void* xdesc, size_t* sizeInBytes);
 int passed_FFTCausalConv1dBackward_929(void* stream, const void* x, const void* weight, const void* dy, void* dx, void* dweight, int batch, int dim, int seqLen, int kernelSize, int dataType);
 int passed_FFTCausalConv1dForward_929(void* stream, const void* x, const void* weight, void* y, int batch, int dim, int seqLen, int kernelSize, int dataType);
 int passed_FindConvolutionBackwardDataAlgorithm_400(void* handle, void* wDesc, void* dyDesc, void* convDesc, void* dxDesc, int requestedAlgoCount, int* returnedAlgoCount, void* perfResults);
@@ -301,14 +329,11 @@ int passed_GetConvolutionForwardWorkspaceSize_400(void* handle, void* xDesc, voi
 int adopted_GetConvolutionForwardWorkspaceSize(void* handle, void* xDesc, void* wDesc, void* convDesc, void* yDesc, int algo, size_t* sizeInBytes);
 int passed_GetExecutionPlanWorkspaceSize_929(void* handle, void* executionPlan, void* variantPack, size_t* workspaceSizeInBytes);
 int passed_GetFilterSizeInBytes_706(void* filterDesc, size_t* size);
-int passed_GetLRNDescriptor_400(void* normDesc, unsigned int* lrnN, double* lrnAlpha, double* lrnBeta, double* lrnK);
 int passed_GetMultiHeadAttnBuffers_706(void* handle, void* attnDesc, size_t* weightSizeInBytes, size_t* workSpaceSizeInBytes, size_t* reserveSpaceSizeInBytes);
 int passed_GetMultiHeadAttnWeights_706(void* handle, void* attnDesc, int wKind, size_t weightSizeInBytes, const void* weights, void* wDesc, void** wAddr);
 int passed_GetNormalizationBackwardWorkspaceSize_800(void* handle, int mode, int normOps, int algo, void* xDesc, void* yDesc, void* dyDesc, void* dzDesc, void* dxDesc, void* dNormScaleBiasDesc, void* activationDesc, void* normMeanVarDesc, size_t* sizeInBytes, int groupCnt);
 int passed_GetNormalizationForwardTrainingWorkspaceSize_800(void* handle, int mode, int normOps, int algo, void* xDesc, void* zDesc, void* yDesc, void* normScaleBiasDesc, void* activationDesc, void* normMeanVarDesc, size_t* sizeInBytes, int groupCnt);
 int passed_GetNormalizationTrainingReserveSpaceSize_800(void* handle, int mode, int normOps, int algo, void* activationDesc, void* xDesc, size_t* sizeInBytes, int groupCnt);
-int passed_GetOpTensorDescriptor_500(void* opTensorDesc, int* opTensorOp, int* opTensorCompType, int* opTensorNanOpt);
-int passed_GetReduceTensorDescriptor_600(void* reduceTensorDesc, int* reduceTensorOp, int* reduceTensorCompType, int* reduceTensorNanOpt, int* reduceTensorIndices, int* reduceTensorIndicesType);
 int passed_GetReductionIndicesSize_600(void* handle, void* reduceTensorDesc, void* aDesc, void* cDesc, size_t* sizeInBytes);
 int passed_GetReductionWorkspaceSize_600(void* handle, void* reduceTensorDesc, void* aDesc, void* cDesc, size_t* sizeInBytes);
 int passed_GetSeqDataDescriptor_706(void* seqDataDesc, int* dataType, int* nbDims, int nbDimsRequested, int* dimA, int* axes, size_t* seqLengthArraySize, size_t seqLengthSizeRequested, int* seqLengthArray, void* paddingFill);
@@ -349,11 +374,7 @@ int passed_ReorderFilterAndBias_706(void* handle, void* filterDesc, int reorderT
 int passed_ScaleTensor_400(void* handle, void* yDesc, void* y, const void* alpha);
 int passed_SetAttnDescriptor_706(void* attnDesc, unsigned int attnMode, int nHeads, double smScaler, int dataType, int computePrec, int mathType, void* attnDropoutDesc, void* postDropoutDesc, int qSize, int kSize, int vSize, int qProjSize, int kProjSize, int vProjSize, int oProjSize, int qoMaxSeqLength, int kvMaxSeqLength, int maxBatchSize, int maxBeamSize);
 int passed_SetCallback_706(unsigned int mask, void* udata, void* fptr);
-int passed_SetLRNDescriptor_400(void* normDesc, unsigned int lrnN, double lrnAlpha, double lrnBeta, double lrnK);
-int passed_SetOpTensorDescriptor_500(void* opTensorDesc, int opTensorOp, int opTensorCompType, int opTensorNanOpt);
-int passed_SetReduceTensorDescriptor_600(void* reduceTensorDesc, int reduceTensorOp, int reduceTensorCompType, int reduceTensorNanOpt, int reduceTensorIndices, int reduceTensorIndicesType);
 int passed_SetSeqDataDescriptor_706(void* seqDataDesc, int dataType, int nbDims, const int* dimA, const int* axes, size_t seqLengthArraySize, const int* seqLengthArray, void* paddingFill);
-int passed_SetSpatialTransformerNdDescriptor_500(void* stDesc, int samplerType, int dataType, int nbDims, const int* dimA);
 int passed_SetTensor_400(void* handle, void* yDesc, void* y, const void* valuePtr);
 int passed_SetTensorTransformDescriptor_706(void* transformDesc, uint32_t nbDims, int destFormat, const int32_t* padBeforeA, const int32_t* padAfterA, const uint32_t* foldA, int direction);
 int passed_SoftmaxBackward_400(void* handle, int algo, int mode, const void* alpha, void* yDesc, const void* y, void* dyDesc, const void* dy, const void* beta, void* dxDesc, void* dx);
@@ -405,10 +426,14 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(ours_CreateConvolutionDescriptor) \
   X(ours_CreateDropoutDescriptor) \
   X(ours_CreateFilterDescriptor) \
+  X(ours_CreateLRNDescriptor) \
+  X(ours_CreateOpTensorDescriptor) \
   X(ours_CreatePersistentRNNPlan) \
   X(ours_CreatePoolingDescriptor) \
   X(ours_CreateRNNDataDescriptor) \
   X(ours_CreateRNNDescriptor) \
+  X(ours_CreateReduceTensorDescriptor) \
+  X(ours_CreateSpatialTransformerDescriptor) \
   X(ours_CreateTensorDescriptor) \
   X(ours_DeriveBNTensorDescriptor) \
   X(ours_Destroy) \
@@ -419,11 +444,20 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(ours_DestroyConvolutionDescriptor) \
   X(ours_DestroyDropoutDescriptor) \
   X(ours_DestroyFilterDescriptor) \
+  X(ours_DestroyLRNDescriptor) \
+  X(ours_DestroyOpTensorDescriptor) \
   X(ours_DestroyPersistentRNNPlan) \
   X(ours_DestroyPoolingDescriptor) \
   X(ours_DestroyRNNDataDescriptor) \
   X(ours_DestroyRNNDescriptor) \
+  X(ours_DestroyReduceTensorDescriptor) \
+  X(ours_DestroySpatialTransformerDescriptor) \
   X(ours_DestroyTensorDescriptor) \
+  X(ours_DivisiveNormalizationBackward) \
+  X(ours_DivisiveNormalizationForward) \
+  X(ours_DropoutBackward) \
+  X(ours_DropoutForward) \
+  X(ours_DropoutGetReserveSpaceSize) \
   X(ours_DropoutGetStatesSize) \
   X(ours_FindConvolutionBackwardDataAlgorithm) \
   X(ours_FindConvolutionBackwardDataAlgorithmEx) \
@@ -474,8 +508,10 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(ours_GetFilter4dDescriptor) \
   X(ours_GetFilterNdDescriptor) \
   X(ours_GetFilterSizeInBytes) \
+  X(ours_GetLRNDescriptor) \
   X(ours_GetLastErrorString) \
   X(ours_GetMaxDeviceVersion) \
+  X(ours_GetOpTensorDescriptor) \
   X(ours_GetPooling2dDescriptor) \
   X(ours_GetPooling2dForwardOutputDim) \
   X(ours_GetPoolingNdDescriptor) \
@@ -500,11 +536,17 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(ours_GetRNNWeightParams) \
   X(ours_GetRNNWeightSpaceSize) \
   X(ours_GetRNNWorkspaceSize) \
+  X(ours_GetReduceTensorDescriptor) \
+  X(ours_GetReductionIndicesSize) \
+  X(ours_GetReductionWorkspaceSize) \
   X(ours_GetStream) \
   X(ours_GetTensor4dDescriptor) \
   X(ours_GetTensorNdDescriptor) \
   X(ours_GetTensorSizeInBytes) \
   X(ours_GetVersion) \
+  X(ours_LRNCrossChannelBackward) \
+  X(ours_LRNCrossChannelForward) \
+  X(ours_OpTensor) \
   X(ours_PoolingBackward) \
   X(ours_PoolingForward) \
   X(ours_QueryRuntimeError) \
@@ -525,9 +567,11 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(ours_RNNSetClip) \
   X(ours_RNNSetClip_v8) \
   X(ours_RNNSetClip_v9) \
+  X(ours_ReduceTensor) \
   X(ours_RestoreAlgorithm) \
   X(ours_RestoreDropoutDescriptor) \
   X(ours_SaveAlgorithm) \
+  X(ours_ScaleTensor) \
   X(ours_SetActivationDescriptor) \
   X(ours_SetActivationDescriptorSwishBeta) \
   X(ours_SetAlgorithmDescriptor) \
@@ -544,6 +588,8 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(ours_SetDropoutDescriptor) \
   X(ours_SetFilter4dDescriptor) \
   X(ours_SetFilterNdDescriptor) \
+  X(ours_SetLRNDescriptor) \
+  X(ours_SetOpTensorDescriptor) \
   X(ours_SetPersistentRNNPlan) \
   X(ours_SetPooling2dDescriptor) \
   X(ours_SetPoolingNdDescriptor) \
@@ -555,11 +601,23 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(ours_SetRNNMatrixMathType) \
   X(ours_SetRNNPaddingMode) \
   X(ours_SetRNNProjectionLayers) \
+  X(ours_SetReduceTensorDescriptor) \
+  X(ours_SetSpatialTransformerNdDescriptor) \
   X(ours_SetStream) \
+  X(ours_SetTensor) \
   X(ours_SetTensor4dDescriptor) \
   X(ours_SetTensor4dDescriptorEx) \
   X(ours_SetTensorNdDescriptor) \
   X(ours_SetTensorNdDescriptorEx) \
+  X(ours_SoftmaxBackward) \
+  X(ours_SoftmaxForward) \
+  X(ours_SpatialTfGridGeneratorBackward) \
+  X(ours_SpatialTfGridGeneratorForward) \
+  X(ours_SpatialTfSamplerBackward) \
+  X(ours_SpatialTfSamplerForward) \
+  X(ours_TransformTensor) \
+  X(passed_ActivationBackward_500) \
+  X(passed_ActivationForward_500) \
   X(passed_AddTensor_400) \
   X(adopted_AddTensor) \
   X(passed_B2BCausalConv1dBackward_929) \
@@ -599,26 +657,17 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(adopted_ConvolutionForward) \
   X(adopted_Create) \
   X(passed_CreateAttnDescriptor_706) \
-  X(passed_CreateLRNDescriptor_400) \
-  X(passed_CreateOpTensorDescriptor_500) \
-  X(passed_CreateReduceTensorDescriptor_600) \
   X(passed_CreateSeqDataDescriptor_706) \
-  X(passed_CreateSpatialTransformerDescriptor_500) \
   X(passed_CreateTensorTransformDescriptor_706) \
   X(passed_DeriveNormTensorDescriptor_800) \
   X(adopted_Destroy) \
   X(passed_DestroyAttnDescriptor_706) \
-  X(passed_DestroyLRNDescriptor_400) \
-  X(passed_DestroyOpTensorDescriptor_500) \
-  X(passed_DestroyReduceTensorDescriptor_600) \
   X(passed_DestroySeqDataDescriptor_706) \
-  X(passed_DestroySpatialTransformerDescriptor_500) \
   X(passed_DestroyTensorTransformDescriptor_706) \
   X(passed_DivisiveNormalizationBackward_400) \
   X(passed_DivisiveNormalizationForward_400) \
   X(passed_DropoutBackward_500) \
   X(passed_DropoutForward_500) \
-  X(passed_DropoutGetReserveSpaceSize_500) \
   X(passed_FFTCausalConv1dBackward_929) \
   X(passed_FFTCausalConv1dForward_929) \
   X(passed_FindConvolutionBackwardDataAlgorithm_400) \
@@ -658,14 +707,11 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(adopted_GetConvolutionForwardWorkspaceSize) \
   X(passed_GetExecutionPlanWorkspaceSize_929) \
   X(passed_GetFilterSizeInBytes_706) \
-  X(passed_GetLRNDescriptor_400) \
   X(passed_GetMultiHeadAttnBuffers_706) \
   X(passed_GetMultiHeadAttnWeights_706) \
   X(passed_GetNormalizationBackwardWorkspaceSize_800) \
   X(passed_GetNormalizationForwardTrainingWorkspaceSize_800) \
   X(passed_GetNormalizationTrainingReserveSpaceSize_800) \
-  X(passed_GetOpTensorDescriptor_500) \
-  X(passed_GetReduceTensorDescriptor_600) \
   X(passed_GetReductionIndicesSize_600) \
   X(passed_GetReductionWorkspaceSize_600) \
   X(passed_GetSeqDataDescriptor_706) \
@@ -706,11 +752,7 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(passed_ScaleTensor_400) \
   X(passed_SetAttnDescriptor_706) \
   X(passed_SetCallback_706) \
-  X(passed_SetLRNDescriptor_400) \
-  X(passed_SetOpTensorDescriptor_500) \
-  X(passed_SetReduceTensorDescriptor_600) \
   X(passed_SetSeqDataDescriptor_706) \
-  X(passed_SetSpatialTransformerNdDescriptor_500) \
   X(passed_SetTensor_400) \
   X(passed_SetTensorTransformDescriptor_706) \
   X(passed_SoftmaxBackward_400) \
@@ -724,4 +766,4 @@ int passed_TransformTensorEx_706(void* handle, void* transDesc, const void* alph
   X(passed_TransformTensorEx_706)
 
 /* The name of their table changes with them, so a dialect never takes a core that does not fit. */
-#define DNNSHIM_CORE_TABLE dnnshimDropInCore141fdd91
+#define DNNSHIM_CORE_TABLE dnnshimDropInCore247bf590

@@ -4,6 +4,14 @@
 
 using namespace dnnshim::dropin;
 
+int passed_ActivationBackward_500(void* handle, void* activationDesc, const void* alpha, void* yDesc, const void* y, void* dyDesc, const void* dy, void* xDesc, const void* x, const void* beta, void* dxDesc, void* dx) {
+  static Counterpart function{"cudnnActivationBackward", 50000, 99999999};
+  return passed(function, [&](Passing& call) { return call.to(passed_ActivationBackward_500)(call.handle(handle), call.activation(activationDesc), alpha, call.tensor(yDesc), y, call.tensor(dyDesc), dy, call.tensor(xDesc), x, beta, call.tensor(dxDesc), dx); });
+}
+int passed_ActivationForward_500(void* handle, void* activationDesc, const void* alpha, void* xDesc, const void* x, const void* beta, void* yDesc, void* y) {
+  static Counterpart function{"cudnnActivationForward", 50000, 99999999};
+  return passed(function, [&](Passing& call) { return call.to(passed_ActivationForward_500)(call.handle(handle), call.activation(activationDesc), alpha, call.tensor(xDesc), x, beta, call.tensor(yDesc), y); });
+}
 int passed_AddTensor_400(void* handle, const void* alpha, void* aDesc, const void* A, const void* beta, void* cDesc, void* C) {
   static Counterpart function{"cudnnAddTensor", 40000, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_AddTensor_400)(call.handle(handle), alpha, call.tensor(aDesc), A, beta, call.tensor(cDesc), C); });
@@ -112,25 +120,9 @@ int passed_CreateAttnDescriptor_706(void** attnDesc) {
   static Counterpart function{"cudnnCreateAttnDescriptor", 70100, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_CreateAttnDescriptor_706)(attnDesc); });
 }
-int passed_CreateLRNDescriptor_400(void** normDesc) {
-  static Counterpart function{"cudnnCreateLRNDescriptor", 40000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_CreateLRNDescriptor_400)(normDesc); });
-}
-int passed_CreateOpTensorDescriptor_500(void** opTensorDesc) {
-  static Counterpart function{"cudnnCreateOpTensorDescriptor", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_CreateOpTensorDescriptor_500)(opTensorDesc); });
-}
-int passed_CreateReduceTensorDescriptor_600(void** reduceTensorDesc) {
-  static Counterpart function{"cudnnCreateReduceTensorDescriptor", 60000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_CreateReduceTensorDescriptor_600)(reduceTensorDesc); });
-}
 int passed_CreateSeqDataDescriptor_706(void** seqDataDesc) {
   static Counterpart function{"cudnnCreateSeqDataDescriptor", 70100, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_CreateSeqDataDescriptor_706)(seqDataDesc); });
-}
-int passed_CreateSpatialTransformerDescriptor_500(void** stDesc) {
-  static Counterpart function{"cudnnCreateSpatialTransformerDescriptor", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_CreateSpatialTransformerDescriptor_500)(stDesc); });
 }
 int passed_CreateTensorTransformDescriptor_706(void** transformDesc) {
   static Counterpart function{"cudnnCreateTensorTransformDescriptor", 70100, 99999999};
@@ -144,25 +136,9 @@ int passed_DestroyAttnDescriptor_706(void* attnDesc) {
   static Counterpart function{"cudnnDestroyAttnDescriptor", 70100, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_DestroyAttnDescriptor_706)(attnDesc); });
 }
-int passed_DestroyLRNDescriptor_400(void* lrnDesc) {
-  static Counterpart function{"cudnnDestroyLRNDescriptor", 40000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_DestroyLRNDescriptor_400)(lrnDesc); });
-}
-int passed_DestroyOpTensorDescriptor_500(void* opTensorDesc) {
-  static Counterpart function{"cudnnDestroyOpTensorDescriptor", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_DestroyOpTensorDescriptor_500)(opTensorDesc); });
-}
-int passed_DestroyReduceTensorDescriptor_600(void* reduceTensorDesc) {
-  static Counterpart function{"cudnnDestroyReduceTensorDescriptor", 60000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_DestroyReduceTensorDescriptor_600)(reduceTensorDesc); });
-}
 int passed_DestroySeqDataDescriptor_706(void* seqDataDesc) {
   static Counterpart function{"cudnnDestroySeqDataDescriptor", 70100, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_DestroySeqDataDescriptor_706)(seqDataDesc); });
-}
-int passed_DestroySpatialTransformerDescriptor_500(void* stDesc) {
-  static Counterpart function{"cudnnDestroySpatialTransformerDescriptor", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_DestroySpatialTransformerDescriptor_500)(stDesc); });
 }
 int passed_DestroyTensorTransformDescriptor_706(void* transformDesc) {
   static Counterpart function{"cudnnDestroyTensorTransformDescriptor", 70100, 99999999};
@@ -170,11 +146,11 @@ int passed_DestroyTensorTransformDescriptor_706(void* transformDesc) {
 }
 int passed_DivisiveNormalizationBackward_400(void* handle, void* normDesc, int mode, const void* alpha, void* xDesc, const void* x, const void* means, const void* dy, void* temp, void* temp2, const void* beta, void* dXdMeansDesc, void* dx, void* dMeans) {
   static Counterpart function{"cudnnDivisiveNormalizationBackward", 40000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_DivisiveNormalizationBackward_400)(call.handle(handle), normDesc, mode, alpha, call.tensor(xDesc), x, means, dy, temp, temp2, beta, call.tensor(dXdMeansDesc), dx, dMeans); });
+  return passed(function, [&](Passing& call) { return call.to(passed_DivisiveNormalizationBackward_400)(call.handle(handle), call.lrn(normDesc), mode, alpha, call.tensor(xDesc), x, means, dy, temp, temp2, beta, call.tensor(dXdMeansDesc), dx, dMeans); });
 }
 int passed_DivisiveNormalizationForward_400(void* handle, void* normDesc, int mode, const void* alpha, void* xDesc, const void* x, const void* means, void* temp, void* temp2, const void* beta, void* yDesc, void* y) {
   static Counterpart function{"cudnnDivisiveNormalizationForward", 40000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_DivisiveNormalizationForward_400)(call.handle(handle), normDesc, mode, alpha, call.tensor(xDesc), x, means, temp, temp2, beta, call.tensor(yDesc), y); });
+  return passed(function, [&](Passing& call) { return call.to(passed_DivisiveNormalizationForward_400)(call.handle(handle), call.lrn(normDesc), mode, alpha, call.tensor(xDesc), x, means, temp, temp2, beta, call.tensor(yDesc), y); });
 }
 int passed_DropoutBackward_500(void* handle, void* dropoutDesc, void* dydesc, const void* dy, void* dxdesc, void* dx, void* reserveSpace, size_t reserveSpaceSizeInBytes) {
   static Counterpart function{"cudnnDropoutBackward", 50000, 99999999};
@@ -183,10 +159,6 @@ int passed_DropoutBackward_500(void* handle, void* dropoutDesc, void* dydesc, co
 int passed_DropoutForward_500(void* handle, void* dropoutDesc, void* xdesc, const void* x, void* ydesc, void* y, void* reserveSpace, size_t reserveSpaceSizeInBytes) {
   static Counterpart function{"cudnnDropoutForward", 50000, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_DropoutForward_500)(call.handle(handle), call.dropout(dropoutDesc), call.tensor(xdesc), x, call.tensor(ydesc), y, reserveSpace, reserveSpaceSizeInBytes); });
-}
-int passed_DropoutGetReserveSpaceSize_500(void* xdesc, size_t* sizeInBytes) {
-  static Counterpart function{"cudnnDropoutGetReserveSpaceSize", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_DropoutGetReserveSpaceSize_500)(call.tensor(xdesc), sizeInBytes); });
 }
 int passed_FFTCausalConv1dBackward_929(void* stream, const void* x, const void* weight, const void* dy, void* dx, void* dweight, int batch, int dim, int seqLen, int kernelSize, int dataType) {
   static Counterpart function{"cudnnFFTCausalConv1dBackward", 92000, 99999999};
@@ -284,10 +256,6 @@ int passed_GetFilterSizeInBytes_706(void* filterDesc, size_t* size) {
   static Counterpart function{"cudnnGetFilterSizeInBytes", 70100, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_GetFilterSizeInBytes_706)(call.filter(filterDesc), size); });
 }
-int passed_GetLRNDescriptor_400(void* normDesc, unsigned int* lrnN, double* lrnAlpha, double* lrnBeta, double* lrnK) {
-  static Counterpart function{"cudnnGetLRNDescriptor", 40000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetLRNDescriptor_400)(normDesc, lrnN, lrnAlpha, lrnBeta, lrnK); });
-}
 int passed_GetMultiHeadAttnBuffers_706(void* handle, void* attnDesc, size_t* weightSizeInBytes, size_t* workSpaceSizeInBytes, size_t* reserveSpaceSizeInBytes) {
   static Counterpart function{"cudnnGetMultiHeadAttnBuffers", 70100, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_GetMultiHeadAttnBuffers_706)(call.handle(handle), attnDesc, weightSizeInBytes, workSpaceSizeInBytes, reserveSpaceSizeInBytes); });
@@ -308,21 +276,13 @@ int passed_GetNormalizationTrainingReserveSpaceSize_800(void* handle, int mode, 
   static Counterpart function{"cudnnGetNormalizationTrainingReserveSpaceSize", 80000, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_GetNormalizationTrainingReserveSpaceSize_800)(call.handle(handle), mode, normOps, algo, call.activation(activationDesc), call.tensor(xDesc), sizeInBytes, groupCnt); });
 }
-int passed_GetOpTensorDescriptor_500(void* opTensorDesc, int* opTensorOp, int* opTensorCompType, int* opTensorNanOpt) {
-  static Counterpart function{"cudnnGetOpTensorDescriptor", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetOpTensorDescriptor_500)(opTensorDesc, opTensorOp, opTensorCompType, opTensorNanOpt); });
-}
-int passed_GetReduceTensorDescriptor_600(void* reduceTensorDesc, int* reduceTensorOp, int* reduceTensorCompType, int* reduceTensorNanOpt, int* reduceTensorIndices, int* reduceTensorIndicesType) {
-  static Counterpart function{"cudnnGetReduceTensorDescriptor", 60000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetReduceTensorDescriptor_600)(reduceTensorDesc, reduceTensorOp, reduceTensorCompType, reduceTensorNanOpt, reduceTensorIndices, reduceTensorIndicesType); });
-}
 int passed_GetReductionIndicesSize_600(void* handle, void* reduceTensorDesc, void* aDesc, void* cDesc, size_t* sizeInBytes) {
   static Counterpart function{"cudnnGetReductionIndicesSize", 60000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetReductionIndicesSize_600)(call.handle(handle), reduceTensorDesc, call.tensor(aDesc), call.tensor(cDesc), sizeInBytes); });
+  return passed(function, [&](Passing& call) { return call.to(passed_GetReductionIndicesSize_600)(call.handle(handle), call.reducetensor(reduceTensorDesc), call.tensor(aDesc), call.tensor(cDesc), sizeInBytes); });
 }
 int passed_GetReductionWorkspaceSize_600(void* handle, void* reduceTensorDesc, void* aDesc, void* cDesc, size_t* sizeInBytes) {
   static Counterpart function{"cudnnGetReductionWorkspaceSize", 60000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_GetReductionWorkspaceSize_600)(call.handle(handle), reduceTensorDesc, call.tensor(aDesc), call.tensor(cDesc), sizeInBytes); });
+  return passed(function, [&](Passing& call) { return call.to(passed_GetReductionWorkspaceSize_600)(call.handle(handle), call.reducetensor(reduceTensorDesc), call.tensor(aDesc), call.tensor(cDesc), sizeInBytes); });
 }
 int passed_GetSeqDataDescriptor_706(void* seqDataDesc, int* dataType, int* nbDims, int nbDimsRequested, int* dimA, int* axes, size_t* seqLengthArraySize, size_t seqLengthSizeRequested, int* seqLengthArray, void* paddingFill) {
   static Counterpart function{"cudnnGetSeqDataDescriptor", 70100, 99999999};
@@ -394,11 +354,11 @@ int passed_InitTransformDest_706(void* transformDesc, void* srcDesc, void* destD
 }
 int passed_LRNCrossChannelBackward_400(void* handle, void* normDesc, int lrnMode, const void* alpha, void* yDesc, const void* y, void* dyDesc, const void* dy, void* xDesc, const void* x, const void* beta, void* dxDesc, void* dx) {
   static Counterpart function{"cudnnLRNCrossChannelBackward", 40000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_LRNCrossChannelBackward_400)(call.handle(handle), normDesc, lrnMode, alpha, call.tensor(yDesc), y, call.tensor(dyDesc), dy, call.tensor(xDesc), x, beta, call.tensor(dxDesc), dx); });
+  return passed(function, [&](Passing& call) { return call.to(passed_LRNCrossChannelBackward_400)(call.handle(handle), call.lrn(normDesc), lrnMode, alpha, call.tensor(yDesc), y, call.tensor(dyDesc), dy, call.tensor(xDesc), x, beta, call.tensor(dxDesc), dx); });
 }
 int passed_LRNCrossChannelForward_400(void* handle, void* normDesc, int lrnMode, const void* alpha, void* xDesc, const void* x, const void* beta, void* yDesc, void* y) {
   static Counterpart function{"cudnnLRNCrossChannelForward", 40000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_LRNCrossChannelForward_400)(call.handle(handle), normDesc, lrnMode, alpha, call.tensor(xDesc), x, beta, call.tensor(yDesc), y); });
+  return passed(function, [&](Passing& call) { return call.to(passed_LRNCrossChannelForward_400)(call.handle(handle), call.lrn(normDesc), lrnMode, alpha, call.tensor(xDesc), x, beta, call.tensor(yDesc), y); });
 }
 int passed_LongFFTCausalConv1dBackward_929(void* stream, const void* dy, void* dx, void* dweight, int batch, int dim, int seqLen, int kernelSize, int dataType, void* workspace, size_t workspaceSizeInBytes, void* reserveSpace, size_t reserveSpaceSizeInBytes) {
   static Counterpart function{"cudnnLongFFTCausalConv1dBackward", 92000, 99999999};
@@ -438,7 +398,7 @@ int passed_NormalizationForwardTraining_800(void* handle, int mode, int normOps,
 }
 int passed_OpTensor_500(void* handle, void* opTensorDesc, const void* alpha1, void* aDesc, const void* A, const void* alpha2, void* bDesc, const void* B, const void* beta, void* cDesc, void* C) {
   static Counterpart function{"cudnnOpTensor", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_OpTensor_500)(call.handle(handle), opTensorDesc, alpha1, call.tensor(aDesc), A, alpha2, call.tensor(bDesc), B, beta, call.tensor(cDesc), C); });
+  return passed(function, [&](Passing& call) { return call.to(passed_OpTensor_500)(call.handle(handle), call.optensor(opTensorDesc), alpha1, call.tensor(aDesc), A, alpha2, call.tensor(bDesc), B, beta, call.tensor(cDesc), C); });
 }
 int passed_PoolingBackward_400(void* handle, void* poolingDesc, const void* alpha, void* yDesc, const void* y, void* dyDesc, const void* dy, void* xDesc, const void* x, const void* beta, void* dxDesc, void* dx) {
   static Counterpart function{"cudnnPoolingBackward", 40000, 99999999};
@@ -450,7 +410,7 @@ int passed_PoolingForward_400(void* handle, void* poolingDesc, const void* alpha
 }
 int passed_ReduceTensor_600(void* handle, void* reduceTensorDesc, void* indices, size_t indicesSizeInBytes, void* workspace, size_t workspaceSizeInBytes, const void* alpha, void* aDesc, const void* A, const void* beta, void* cDesc, void* C) {
   static Counterpart function{"cudnnReduceTensor", 60000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_ReduceTensor_600)(call.handle(handle), reduceTensorDesc, indices, indicesSizeInBytes, workspace, workspaceSizeInBytes, alpha, call.tensor(aDesc), A, beta, call.tensor(cDesc), C); });
+  return passed(function, [&](Passing& call) { return call.to(passed_ReduceTensor_600)(call.handle(handle), call.reducetensor(reduceTensorDesc), indices, indicesSizeInBytes, workspace, workspaceSizeInBytes, alpha, call.tensor(aDesc), A, beta, call.tensor(cDesc), C); });
 }
 int passed_ReorderFilterAndBias_706(void* handle, void* filterDesc, int reorderType, const void* filterData, void* reorderedFilterData, int reorderBias, const void* biasData, void* reorderedBiasData) {
   static Counterpart function{"cudnnReorderFilterAndBias", 70100, 99999999};
@@ -468,25 +428,9 @@ int passed_SetCallback_706(unsigned int mask, void* udata, void* fptr) {
   static Counterpart function{"cudnnSetCallback", 70100, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_SetCallback_706)(mask, udata, fptr); });
 }
-int passed_SetLRNDescriptor_400(void* normDesc, unsigned int lrnN, double lrnAlpha, double lrnBeta, double lrnK) {
-  static Counterpart function{"cudnnSetLRNDescriptor", 40000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetLRNDescriptor_400)(normDesc, lrnN, lrnAlpha, lrnBeta, lrnK); });
-}
-int passed_SetOpTensorDescriptor_500(void* opTensorDesc, int opTensorOp, int opTensorCompType, int opTensorNanOpt) {
-  static Counterpart function{"cudnnSetOpTensorDescriptor", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetOpTensorDescriptor_500)(opTensorDesc, opTensorOp, opTensorCompType, opTensorNanOpt); });
-}
-int passed_SetReduceTensorDescriptor_600(void* reduceTensorDesc, int reduceTensorOp, int reduceTensorCompType, int reduceTensorNanOpt, int reduceTensorIndices, int reduceTensorIndicesType) {
-  static Counterpart function{"cudnnSetReduceTensorDescriptor", 60000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetReduceTensorDescriptor_600)(reduceTensorDesc, reduceTensorOp, reduceTensorCompType, reduceTensorNanOpt, reduceTensorIndices, reduceTensorIndicesType); });
-}
 int passed_SetSeqDataDescriptor_706(void* seqDataDesc, int dataType, int nbDims, const int* dimA, const int* axes, size_t seqLengthArraySize, const int* seqLengthArray, void* paddingFill) {
   static Counterpart function{"cudnnSetSeqDataDescriptor", 70100, 99999999};
   return passed(function, [&](Passing& call) { return call.to(passed_SetSeqDataDescriptor_706)(seqDataDesc, dataType, nbDims, dimA, axes, seqLengthArraySize, seqLengthArray, paddingFill); });
-}
-int passed_SetSpatialTransformerNdDescriptor_500(void* stDesc, int samplerType, int dataType, int nbDims, const int* dimA) {
-  static Counterpart function{"cudnnSetSpatialTransformerNdDescriptor", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_SetSpatialTransformerNdDescriptor_500)(stDesc, samplerType, dataType, nbDims, dimA); });
 }
 int passed_SetTensor_400(void* handle, void* yDesc, void* y, const void* valuePtr) {
   static Counterpart function{"cudnnSetTensor", 40000, 99999999};
@@ -506,19 +450,19 @@ int passed_SoftmaxForward_400(void* handle, int algo, int mode, const void* alph
 }
 int passed_SpatialTfGridGeneratorBackward_500(void* handle, void* stDesc, const void* dgrid, void* dtheta) {
   static Counterpart function{"cudnnSpatialTfGridGeneratorBackward", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_SpatialTfGridGeneratorBackward_500)(call.handle(handle), stDesc, dgrid, dtheta); });
+  return passed(function, [&](Passing& call) { return call.to(passed_SpatialTfGridGeneratorBackward_500)(call.handle(handle), call.spatialtransformer(stDesc), dgrid, dtheta); });
 }
 int passed_SpatialTfGridGeneratorForward_500(void* handle, void* stDesc, const void* theta, void* grid) {
   static Counterpart function{"cudnnSpatialTfGridGeneratorForward", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_SpatialTfGridGeneratorForward_500)(call.handle(handle), stDesc, theta, grid); });
+  return passed(function, [&](Passing& call) { return call.to(passed_SpatialTfGridGeneratorForward_500)(call.handle(handle), call.spatialtransformer(stDesc), theta, grid); });
 }
 int passed_SpatialTfSamplerBackward_500(void* handle, void* stDesc, const void* alpha, void* xDesc, const void* x, const void* beta, void* dxDesc, void* dx, const void* alphaDgrid, void* dyDesc, const void* dy, const void* grid, const void* betaDgrid, void* dgrid) {
   static Counterpart function{"cudnnSpatialTfSamplerBackward", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_SpatialTfSamplerBackward_500)(call.handle(handle), stDesc, alpha, call.tensor(xDesc), x, beta, call.tensor(dxDesc), dx, alphaDgrid, call.tensor(dyDesc), dy, grid, betaDgrid, dgrid); });
+  return passed(function, [&](Passing& call) { return call.to(passed_SpatialTfSamplerBackward_500)(call.handle(handle), call.spatialtransformer(stDesc), alpha, call.tensor(xDesc), x, beta, call.tensor(dxDesc), dx, alphaDgrid, call.tensor(dyDesc), dy, grid, betaDgrid, dgrid); });
 }
 int passed_SpatialTfSamplerForward_500(void* handle, void* stDesc, const void* alpha, void* xDesc, const void* x, const void* grid, const void* beta, void* yDesc, void* y) {
   static Counterpart function{"cudnnSpatialTfSamplerForward", 50000, 99999999};
-  return passed(function, [&](Passing& call) { return call.to(passed_SpatialTfSamplerForward_500)(call.handle(handle), stDesc, alpha, call.tensor(xDesc), x, grid, beta, call.tensor(yDesc), y); });
+  return passed(function, [&](Passing& call) { return call.to(passed_SpatialTfSamplerForward_500)(call.handle(handle), call.spatialtransformer(stDesc), alpha, call.tensor(xDesc), x, grid, beta, call.tensor(yDesc), y); });
 }
 int passed_TransformFilter_706(void* handle, void* transDesc, const void* alpha, void* srcDesc, const void* srcData, const void* beta, void* destDesc, void* destData) {
   static Counterpart function{"cudnnTransformFilter", 70100, 99999999};

@@ -4,6 +4,12 @@
 
 using namespace dnnshim::dropin;
 
+int ours_ActivationBackward(void* handle, void* activationDesc, const void* alpha, void* yDesc, const void* y, void* dyDesc, const void* dy, void* xDesc, const void* x, const void* beta, void* dxDesc, void* dx) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimActivationBackward(call.handle(handle), call.read<Activation>(activationDesc), alpha, call.plain_tensor(yDesc), y, call.plain_tensor(dyDesc), dy, call.plain_tensor(xDesc), x, beta, call.plain_tensor(dxDesc), dx); });
+}
+int ours_ActivationForward(void* handle, void* activationDesc, const void* alpha, void* xDesc, const void* x, const void* beta, void* yDesc, void* y) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimActivationForward(call.handle(handle), call.read<Activation>(activationDesc), alpha, call.plain_tensor(xDesc), x, beta, call.plain_tensor(yDesc), y); });
+}
 int ours_CTCLoss_v8(void* handle, int algo, void* ctcLossDesc, void* probsDesc, const void* probs, const int* labels, const int* labelLengths, const int* inputLengths, void* costs, void* gradientsDesc, void* gradients, size_t workSpaceSizeInBytes, void* workspace) {
   return wrapped(__func__, [&](Wrapping& call) { return dnnshimCTCLoss_v8(call.handle(handle), static_cast<dnnshimCTCLossAlgo_t>(algo), static_cast<dnnshimCTCLossDescriptor_t>(ctcLossDesc), call.tensor(probsDesc), probs, labels, labelLengths, inputLengths, costs, call.tensor(gradientsDesc), gradients, workSpaceSizeInBytes, workspace); });
 }
@@ -25,8 +31,26 @@ int ours_DestroyRNNDataDescriptor(void* rnnDataDesc) {
 int ours_DestroyRNNDescriptor(void* rnnDesc) {
   return wrapped(__func__, [&](Wrapping& /*call*/) { return dnnshimDestroyRNNDescriptor(static_cast<dnnshimRNNDescriptor_t>(rnnDesc)); });
 }
+int ours_DivisiveNormalizationBackward(void* handle, void* normDesc, int mode, const void* alpha, void* xDesc, const void* x, const void* means, const void* dy, void* temp, void* temp2, const void* beta, void* dXdMeansDesc, void* dx, void* dMeans) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimDivisiveNormalizationBackward(call.handle(handle), call.read<LRN>(normDesc), static_cast<dnnshimDivNormMode_t>(mode), alpha, call.plain_tensor(xDesc), x, means, dy, temp, temp2, beta, call.plain_tensor(dXdMeansDesc), dx, dMeans); });
+}
+int ours_DivisiveNormalizationForward(void* handle, void* normDesc, int mode, const void* alpha, void* xDesc, const void* x, const void* means, void* temp, void* temp2, const void* beta, void* yDesc, void* y) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimDivisiveNormalizationForward(call.handle(handle), call.read<LRN>(normDesc), static_cast<dnnshimDivNormMode_t>(mode), alpha, call.plain_tensor(xDesc), x, means, temp, temp2, beta, call.plain_tensor(yDesc), y); });
+}
+int ours_DropoutBackward(void* handle, void* dropoutDesc, void* dydesc, const void* dy, void* dxdesc, void* dx, void* reserveSpace, size_t reserveSpaceSizeInBytes) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimDropoutBackward(call.handle(handle), static_cast<dnnshimDropoutDescriptor_t>(dropoutDesc), call.plain_tensor(dydesc), dy, call.plain_tensor(dxdesc), dx, reserveSpace, reserveSpaceSizeInBytes); });
+}
+int ours_DropoutForward(void* handle, void* dropoutDesc, void* xdesc, const void* x, void* ydesc, void* y, void* reserveSpace, size_t reserveSpaceSizeInBytes) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimDropoutForward(call.handle(handle), static_cast<dnnshimDropoutDescriptor_t>(dropoutDesc), call.plain_tensor(xdesc), x, call.plain_tensor(ydesc), y, reserveSpace, reserveSpaceSizeInBytes); });
+}
 int ours_DropoutGetStatesSize(void* handle, size_t* sizeInBytes) {
   return wrapped(__func__, [&](Wrapping& call) { return dnnshimDropoutGetStatesSize(call.handle(handle), sizeInBytes); });
+}
+int ours_GetActivationDescriptor(void* activationDesc, int* mode, int* reluNanOpt, double* coef) {
+  return wrapped(__func__, [&](Wrapping& call) { return dnnshimGetActivationDescriptor(call.read<Activation>(activationDesc), reinterpret_cast<dnnshimActivationMode_t *>(mode), reinterpret_cast<dnnshimNanPropagation_t *>(reluNanOpt), coef); });
+}
+int ours_GetActivationDescriptorSwishBeta(void* activationDesc, double* swish_beta) {
+  return wrapped(__func__, [&](Wrapping& call) { return dnnshimGetActivationDescriptorSwishBeta(call.read<Activation>(activationDesc), swish_beta); });
 }
 int ours_GetCTCLossDescriptor_v8(void* ctcLossDesc, int* compType, int* normMode, int* gradMode, int* maxLabelLength) {
   return wrapped(__func__, [&](Wrapping& call) { return dnnshimGetCTCLossDescriptor_v8(static_cast<dnnshimCTCLossDescriptor_t>(ctcLossDesc), reinterpret_cast<dnnshimDataType_t *>(compType), reinterpret_cast<dnnshimLossNormalizationMode_t *>(normMode), reinterpret_cast<dnnshimNanPropagation_t *>(gradMode), call.size(maxLabelLength)); });
@@ -36,6 +60,12 @@ int ours_GetCTCLossWorkspaceSize_v8(void* handle, int algo, void* ctcLossDesc, v
 }
 int ours_GetDropoutDescriptor(void* dropoutDesc, void* handle, float* dropout, void** states, unsigned long long* seed) {
   return wrapped(__func__, [&](Wrapping& call) { return dnnshimGetDropoutDescriptor(static_cast<dnnshimDropoutDescriptor_t>(dropoutDesc), call.handle(handle), dropout, states, seed); });
+}
+int ours_GetLRNDescriptor(void* normDesc, unsigned int* lrnN, double* lrnAlpha, double* lrnBeta, double* lrnK) {
+  return wrapped(__func__, [&](Wrapping& call) { return dnnshimGetLRNDescriptor(call.read<LRN>(normDesc), lrnN, lrnAlpha, lrnBeta, lrnK); });
+}
+int ours_GetOpTensorDescriptor(void* opTensorDesc, int* opTensorOp, int* opTensorCompType, int* opTensorNanOpt) {
+  return wrapped(__func__, [&](Wrapping& call) { return dnnshimGetOpTensorDescriptor(call.read<OpTensor>(opTensorDesc), reinterpret_cast<dnnshimOpTensorOp_t *>(opTensorOp), reinterpret_cast<dnnshimDataType_t *>(opTensorCompType), reinterpret_cast<dnnshimNanPropagation_t *>(opTensorNanOpt)); });
 }
 int ours_GetRNNDescriptor_v8(void* rnnDesc, int* algo, int* cellMode, int* biasMode, int* dirMode, int* inputMode, int* dataType, int* mathPrec, int* mathType, int32_t* inputSize, int32_t* hiddenSize, int32_t* projSize, int32_t* numLayers, void** dropoutDesc, uint32_t* auxFlags) {
   return wrapped(__func__, [&](Wrapping& call) { return dnnshimGetRNNDescriptor_v8(static_cast<dnnshimRNNDescriptor_t>(rnnDesc), reinterpret_cast<dnnshimRNNAlgo_t *>(algo), reinterpret_cast<dnnshimRNNMode_t *>(cellMode), reinterpret_cast<dnnshimRNNBiasMode_t *>(biasMode), reinterpret_cast<dnnshimDirectionMode_t *>(dirMode), reinterpret_cast<dnnshimRNNInputMode_t *>(inputMode), reinterpret_cast<dnnshimDataType_t *>(dataType), reinterpret_cast<dnnshimDataType_t *>(mathPrec), reinterpret_cast<dnnshimMathType_t *>(mathType), call.size(inputSize), call.size(hiddenSize), call.size(projSize), call.size(numLayers), reinterpret_cast<dnnshimDropoutDescriptor_t *>(dropoutDesc), auxFlags); });
@@ -63,6 +93,24 @@ int ours_GetRNNWeightSpaceSize(void* handle, void* rnnDesc, size_t* weightSpaceS
 }
 int ours_GetRNNWorkspaceSize(void* handle, void* rnnDesc, int seqLength, const void** xDesc, size_t* sizeInBytes) {
   return wrapped(__func__, [&](Wrapping& call) { return dnnshimGetRNNWorkspaceSize(call.handle(handle), static_cast<dnnshimRNNDescriptor_t>(rnnDesc), seqLength, call.tensors(xDesc, seqLength), sizeInBytes); });
+}
+int ours_GetReduceTensorDescriptor(void* reduceTensorDesc, int* reduceTensorOp, int* reduceTensorCompType, int* reduceTensorNanOpt, int* reduceTensorIndices, int* reduceTensorIndicesType) {
+  return wrapped(__func__, [&](Wrapping& call) { return dnnshimGetReduceTensorDescriptor(call.read<ReduceTensor>(reduceTensorDesc), reinterpret_cast<dnnshimReduceTensorOp_t *>(reduceTensorOp), reinterpret_cast<dnnshimDataType_t *>(reduceTensorCompType), reinterpret_cast<dnnshimNanPropagation_t *>(reduceTensorNanOpt), reinterpret_cast<dnnshimReduceTensorIndices_t *>(reduceTensorIndices), reinterpret_cast<dnnshimIndicesType_t *>(reduceTensorIndicesType)); });
+}
+int ours_GetReductionIndicesSize(void* handle, void* reduceTensorDesc, void* aDesc, void* cDesc, size_t* sizeInBytes) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimGetReductionIndicesSize(call.handle(handle), call.read<ReduceTensor>(reduceTensorDesc), call.plain_tensor(aDesc), call.plain_tensor(cDesc), sizeInBytes); });
+}
+int ours_GetReductionWorkspaceSize(void* handle, void* reduceTensorDesc, void* aDesc, void* cDesc, size_t* sizeInBytes) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimGetReductionWorkspaceSize(call.handle(handle), call.read<ReduceTensor>(reduceTensorDesc), call.plain_tensor(aDesc), call.plain_tensor(cDesc), sizeInBytes); });
+}
+int ours_LRNCrossChannelBackward(void* handle, void* normDesc, int lrnMode, const void* alpha, void* yDesc, const void* y, void* dyDesc, const void* dy, void* xDesc, const void* x, const void* beta, void* dxDesc, void* dx) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimLRNCrossChannelBackward(call.handle(handle), call.read<LRN>(normDesc), static_cast<dnnshimLRNMode_t>(lrnMode), alpha, call.plain_tensor(yDesc), y, call.plain_tensor(dyDesc), dy, call.plain_tensor(xDesc), x, beta, call.plain_tensor(dxDesc), dx); });
+}
+int ours_LRNCrossChannelForward(void* handle, void* normDesc, int lrnMode, const void* alpha, void* xDesc, const void* x, const void* beta, void* yDesc, void* y) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimLRNCrossChannelForward(call.handle(handle), call.read<LRN>(normDesc), static_cast<dnnshimLRNMode_t>(lrnMode), alpha, call.plain_tensor(xDesc), x, beta, call.plain_tensor(yDesc), y); });
+}
+int ours_OpTensor(void* handle, void* opTensorDesc, const void* alpha1, void* aDesc, const void* A, const void* alpha2, void* bDesc, const void* B, const void* beta, void* cDesc, void* C) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimOpTensor(call.handle(handle), call.read<OpTensor>(opTensorDesc), alpha1, call.plain_tensor(aDesc), A, alpha2, call.plain_tensor(bDesc), B, beta, call.plain_tensor(cDesc), C); });
 }
 int ours_RNNBackwardData(void* handle, void* rnnDesc, int seqLength, const void** yDesc, const void* y, const void** dyDesc, const void* dy, void* dhyDesc, const void* dhy, void* dcyDesc, const void* dcy, void* wDesc, const void* w, void* hxDesc, const void* hx, void* cxDesc, const void* cx, const void** dxDesc, void* dx, void* dhxDesc, void* dhx, void* dcxDesc, void* dcx, void* workSpace, size_t workSpaceSizeInBytes, void* reserveSpace, size_t reserveSpaceSizeInBytes) {
   return wrapped(__func__, [&](Wrapping& call) { return dnnshimRNNBackwardData(call.handle(handle), static_cast<dnnshimRNNDescriptor_t>(rnnDesc), seqLength, call.tensors(yDesc, seqLength), y, call.tensors(dyDesc, seqLength), dy, call.tensor(dhyDesc), dhy, call.tensor(dcyDesc), dcy, call.filter(wDesc), w, call.tensor(hxDesc), hx, call.tensor(cxDesc), cx, call.tensors(dxDesc, seqLength), dx, call.tensor(dhxDesc), dhx, call.tensor(dcxDesc), dcx, workSpace, workSpaceSizeInBytes, reserveSpace, reserveSpaceSizeInBytes); });
@@ -106,8 +154,17 @@ int ours_RNNSetClip(void* handle, void* rnnDesc, int clipMode, int clipNanOpt, d
 int ours_RNNSetClip_v8(void* rnnDesc, int clipMode, int clipNanOpt, double lclip, double rclip) {
   return wrapped(__func__, [&](Wrapping& /*call*/) { return dnnshimRNNSetClip_v8(static_cast<dnnshimRNNDescriptor_t>(rnnDesc), static_cast<dnnshimRNNClipMode_t>(clipMode), static_cast<dnnshimNanPropagation_t>(clipNanOpt), lclip, rclip); });
 }
+int ours_ReduceTensor(void* handle, void* reduceTensorDesc, void* indices, size_t indicesSizeInBytes, void* workspace, size_t workspaceSizeInBytes, const void* alpha, void* aDesc, const void* A, const void* beta, void* cDesc, void* C) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimReduceTensor(call.handle(handle), call.read<ReduceTensor>(reduceTensorDesc), indices, indicesSizeInBytes, workspace, workspaceSizeInBytes, alpha, call.plain_tensor(aDesc), A, beta, call.plain_tensor(cDesc), C); });
+}
 int ours_RestoreDropoutDescriptor(void* dropoutDesc, void* handle, float dropout, void* states, size_t stateSizeInBytes, unsigned long long seed) {
   return wrapped(__func__, [&](Wrapping& call) { return dnnshimRestoreDropoutDescriptor(static_cast<dnnshimDropoutDescriptor_t>(dropoutDesc), call.handle(handle), dropout, states, stateSizeInBytes, seed); });
+}
+int ours_ScaleTensor(void* handle, void* yDesc, void* y, const void* alpha) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimScaleTensor(call.handle(handle), call.plain_tensor(yDesc), y, alpha); });
+}
+int ours_SetActivationDescriptorSwishBeta(void* activationDesc, double swish_beta) {
+  return wrapped(__func__, [&](Wrapping& call) { return dnnshimSetActivationDescriptorSwishBeta(call.changed<Activation>(activationDesc), swish_beta); });
 }
 int ours_SetCTCLossDescriptor(void* ctcLossDesc, int compType) {
   return wrapped(__func__, [&](Wrapping& /*call*/) { return dnnshimSetCTCLossDescriptor(static_cast<dnnshimCTCLossDescriptor_t>(ctcLossDesc), static_cast<dnnshimDataType_t>(compType)); });
@@ -120,6 +177,12 @@ int ours_SetCTCLossDescriptor_v8(void* ctcLossDesc, int compType, int normMode, 
 }
 int ours_SetDropoutDescriptor(void* dropoutDesc, void* handle, float dropout, void* states, size_t stateSizeInBytes, unsigned long long seed) {
   return wrapped(__func__, [&](Wrapping& call) { return dnnshimSetDropoutDescriptor(static_cast<dnnshimDropoutDescriptor_t>(dropoutDesc), call.handle(handle), dropout, states, stateSizeInBytes, seed); });
+}
+int ours_SetLRNDescriptor(void* normDesc, unsigned int lrnN, double lrnAlpha, double lrnBeta, double lrnK) {
+  return wrapped(__func__, [&](Wrapping& call) { return dnnshimSetLRNDescriptor(call.changed<LRN>(normDesc), lrnN, lrnAlpha, lrnBeta, lrnK); });
+}
+int ours_SetOpTensorDescriptor(void* opTensorDesc, int opTensorOp, int opTensorCompType, int opTensorNanOpt) {
+  return wrapped(__func__, [&](Wrapping& call) { return dnnshimSetOpTensorDescriptor(call.changed<OpTensor>(opTensorDesc), static_cast<dnnshimOpTensorOp_t>(opTensorOp), static_cast<dnnshimDataType_t>(opTensorCompType), static_cast<dnnshimNanPropagation_t>(opTensorNanOpt)); });
 }
 int ours_SetRNNBiasMode(void* rnnDesc, int biasMode) {
   return wrapped(__func__, [&](Wrapping& /*call*/) { return dnnshimSetRNNBiasMode(static_cast<dnnshimRNNDescriptor_t>(rnnDesc), static_cast<dnnshimRNNBiasMode_t>(biasMode)); });
@@ -138,4 +201,31 @@ int ours_SetRNNPaddingMode(void* rnnDesc, unsigned int paddingMode) {
 }
 int ours_SetRNNProjectionLayers(void* handle, void* rnnDesc, int recProjSize, int outProjSize) {
   return wrapped(__func__, [&](Wrapping& call) { return dnnshimSetRNNProjectionLayers(call.handle(handle), static_cast<dnnshimRNNDescriptor_t>(rnnDesc), recProjSize, outProjSize); });
+}
+int ours_SetReduceTensorDescriptor(void* reduceTensorDesc, int reduceTensorOp, int reduceTensorCompType, int reduceTensorNanOpt, int reduceTensorIndices, int reduceTensorIndicesType) {
+  return wrapped(__func__, [&](Wrapping& call) { return dnnshimSetReduceTensorDescriptor(call.changed<ReduceTensor>(reduceTensorDesc), static_cast<dnnshimReduceTensorOp_t>(reduceTensorOp), static_cast<dnnshimDataType_t>(reduceTensorCompType), static_cast<dnnshimNanPropagation_t>(reduceTensorNanOpt), static_cast<dnnshimReduceTensorIndices_t>(reduceTensorIndices), static_cast<dnnshimIndicesType_t>(reduceTensorIndicesType)); });
+}
+int ours_SetTensor(void* handle, void* yDesc, void* y, const void* valuePtr) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimSetTensor(call.handle(handle), call.plain_tensor(yDesc), y, valuePtr); });
+}
+int ours_SoftmaxBackward(void* handle, int algo, int mode, const void* alpha, void* yDesc, const void* y, void* dyDesc, const void* dy, const void* beta, void* dxDesc, void* dx) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimSoftmaxBackward(call.handle(handle), static_cast<dnnshimSoftmaxAlgorithm_t>(algo), static_cast<dnnshimSoftmaxMode_t>(mode), alpha, call.plain_tensor(yDesc), y, call.plain_tensor(dyDesc), dy, beta, call.plain_tensor(dxDesc), dx); });
+}
+int ours_SoftmaxForward(void* handle, int algo, int mode, const void* alpha, void* xDesc, const void* x, const void* beta, void* yDesc, void* y) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimSoftmaxForward(call.handle(handle), static_cast<dnnshimSoftmaxAlgorithm_t>(algo), static_cast<dnnshimSoftmaxMode_t>(mode), alpha, call.plain_tensor(xDesc), x, beta, call.plain_tensor(yDesc), y); });
+}
+int ours_SpatialTfGridGeneratorBackward(void* handle, void* stDesc, const void* dgrid, void* dtheta) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimSpatialTfGridGeneratorBackward(call.handle(handle), call.read<SpatialTransformer>(stDesc), dgrid, dtheta); });
+}
+int ours_SpatialTfGridGeneratorForward(void* handle, void* stDesc, const void* theta, void* grid) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimSpatialTfGridGeneratorForward(call.handle(handle), call.read<SpatialTransformer>(stDesc), theta, grid); });
+}
+int ours_SpatialTfSamplerBackward(void* handle, void* stDesc, const void* alpha, void* xDesc, const void* x, const void* beta, void* dxDesc, void* dx, const void* alphaDgrid, void* dyDesc, const void* dy, const void* grid, const void* betaDgrid, void* dgrid) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimSpatialTfSamplerBackward(call.handle(handle), call.read<SpatialTransformer>(stDesc), alpha, call.plain_tensor(xDesc), x, beta, call.plain_tensor(dxDesc), dx, alphaDgrid, call.plain_tensor(dyDesc), dy, grid, betaDgrid, dgrid); });
+}
+int ours_SpatialTfSamplerForward(void* handle, void* stDesc, const void* alpha, void* xDesc, const void* x, const void* grid, const void* beta, void* yDesc, void* y) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimSpatialTfSamplerForward(call.handle(handle), call.read<SpatialTransformer>(stDesc), alpha, call.plain_tensor(xDesc), x, grid, beta, call.plain_tensor(yDesc), y); });
+}
+int ours_TransformTensor(void* handle, const void* alpha, void* xDesc, const void* x, const void* beta, void* yDesc, void* y) {
+  return wrapped_or_passed(__func__, [&](Wrapping& call) { return dnnshimTransformTensor(call.handle(handle), alpha, call.plain_tensor(xDesc), x, beta, call.plain_tensor(yDesc), y); });
 }

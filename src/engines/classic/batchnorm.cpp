@@ -60,6 +60,7 @@ class BatchNorm : public Step {
 
 StepPtr batchnorm(CudnnHandle& handle, const Problem& p) {
   if (batchnorm_of(p).batch_centre) refuse("cuDNN centres x on the mean that it is given");
+  if (batchnorm_of(p).frozen) refuse("cuDNN has no gradient of a frozen batch norm");
   const double least = classic_capabilities(handle.level, p).min_eps;
   if (p.eps < least) refuse("eps is 0 or close to it, and this cuDNN takes none under ", least);
   if (p.has(kRunningVar) && p[kX].count() == p[kX].dims[1]) {

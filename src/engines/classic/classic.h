@@ -23,5 +23,14 @@ inline std::string title(std::string_view call) { return cat("cudnn_classic (", 
 
 // A packed tensor as rank 4, which every version takes, for ops that treat all cells alike.
 Native flat_tensor(const Cudnn& cudnn, const Layout& layout, Format format);
+// The same with all of its axes.
+inline Native whole_tensor(const Cudnn& cudnn, const Problem& p, int slot, bool three_d) {
+  return make_tensor(cudnn, p[slot].type, native_shape(p[slot], common_format(p), three_d));
+}
+
+Native make_transformer(const CudnnHandle& handle, const Problem& problem);
+// With cuDNN's own gradient at a kink.
+StepPtr activation_call(CudnnHandle& handle, const Problem& problem,
+                        const ActivationParams& params);
 
 }  // namespace dnnshim::impl::classic

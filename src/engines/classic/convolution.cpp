@@ -6,6 +6,7 @@ namespace {
 
 bool is_allowed(const Algorithm& algorithm, const Problem& p, const Avoided& avoided) {
   if (avoided.algorithms[algorithm.number]) return false;
+  if (p.has_epilogue() && algorithm.transform != Transform::none) return false;
   // The algorithms that vary between runs add up in the output, and so in its precision.
   if (!algorithm.deterministic) return !p.policy.deterministic && !is_half(p.type());
   switch (algorithm.transform) {
@@ -36,7 +37,15 @@ class ConvolutionStep : public Step {
         function_(function),
         bytes_(calls_->workspace(algorithm)) {}
 
+  void fuse(const Cudnn& cudnn, const Problem& p) {
+    bias_ = flat_tensor(cudnn, p[kBias], Format::channels_last);
+    relu_ = make_activation(cudnn);
+  }
+
   void run(const Pointers& data, const Scalars& scalars, char* workspace, Stream stream) override {
+    if (bias_)
+      return calls_->run_fused(algorithm_, data, scalars.scaling, bias_.get(), relu_.get(),
+                               workspace, bytes_, stream);
     calls_->run(algorithm_, data, scalars.scaling, workspace, bytes_, stream);
   }
   int64_t workspace() const override { return bytes_; }
@@ -52,6 +61,7 @@ class ConvolutionStep : public Step {
   const Algorithm& algorithm_;
   const char* function_;
   int64_t bytes_;
+  Native bias_{nullptr, nullptr}, relu_{nullptr, nullptr};
 };
 
 }  // namespace
@@ -59,15 +69,18 @@ class ConvolutionStep : public Step {
 std::vector<Candidate> convolution(CudnnHandle& handle, const Problem& p) {
   const auto calls = std::make_shared<ClassicConvolution>(handle, p);
   const Capabilities caps = classic_capabilities(handle.level, p);
-  const char* const function = p.pass == Pass::fwd  ? "cudnnConvolutionForward"
-                               : p.pass == Pass::dx ? "cudnnConvolutionBackwardData"
-                                                    : "cudnnConvolutionBackwardFilter";
+  const char* const function = p.has_epilogue()      ? "cudnnConvolutionBiasActivationForward"
+                               : p.pass == Pass::fwd ? "cudnnConvolutionForward"
+                               : p.pass == Pass::dx  ? "cudnnConvolutionBackwardData"
+                                                     : "cudnnConvolutionBackwardFilter";
   std::vector<Candidate> candidates;
   for (const Algorithm* algorithm :
        asks_advice(p) ? calls->ranked(p.workspace_limit()) : calls->algorithms()) {
     if (!is_allowed(*algorithm, p, caps.avoided)) continue;
-    candidates.emplace_back(algorithm->name, [=] {
-      return std::make_shared<ConvolutionStep>(calls, *algorithm, function);
+    candidates.emplace_back(algorithm->name, [=, &cudnn = handle.cudnn] {
+      const auto step = std::make_shared<ConvolutionStep>(calls, *algorithm, function);
+      if (p.has_epilogue()) step->fuse(cudnn, p);
+      return step;
     });
     candidates.back().last_resort = p.policy.quick && is_long_shot(*algorithm, p);
   }

@@ -1,4 +1,4 @@
-// Bias, ReLU, and the data movers of a build that has no kernels.
+// Bias, and the data movers of a build that has no kernels.
 #include "engines/classic/classic.h"
 
 namespace dnnshim::impl::classic {
@@ -41,30 +41,6 @@ StepPtr bias_gradient(CudnnHandle& handle, const Problem& p) {
         const Factors s(scalars.scaling, type);
         cudnn.call(cudnn.ConvolutionBackwardBias, handle.on(stream), s.alpha.get(), dy.get(),
                    data[kY], s.beta.get(), db.get(), data[kBias]);
-      });
-}
-
-StepPtr relu(CudnnHandle& handle, const Problem& p) {
-  const Cudnn& cudnn = handle.cudnn;
-  const bool forward = p.pass == Pass::fwd;
-  return make_step(
-      title(forward ? "cudnnActivationForward" : "cudnnActivationBackward"), 0,
-      [&handle, &cudnn, forward, type = p.type(), all = flat_tensor(cudnn, p[kY], common_format(p)),
-       activation = make_activation(cudnn, dnn::ACTIVATION_RELU)](
-          const Pointers& data, const Scalars& scalars, char*, Stream stream) {
-        const Factors s(scalars.scaling, type);
-        void* const t = all.get();
-        if (forward) {
-          cudnn.call(cudnn.ActivationForward ? cudnn.ActivationForward : cudnn.ActivationForward_v4,
-                     handle.on(stream), activation.get(), s.alpha.get(), t, data[kX], s.beta.get(),
-                     t, data[kY]);
-        } else {
-          // x serves as y too: they are positive in the same places.
-          cudnn.call(
-              cudnn.ActivationBackward ? cudnn.ActivationBackward : cudnn.ActivationBackward_v4,
-              handle.on(stream), activation.get(), s.alpha.get(), t, data[kX], t, data[kY], t,
-              data[kX], s.beta.get(), t, data[kDx]);
-        }
       });
 }
 

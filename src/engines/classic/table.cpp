@@ -9,6 +9,13 @@ StepPtr batchnorm(CudnnHandle& handle, const Problem& problem);
 StepPtr bias_gradient(CudnnHandle& handle, const Problem& problem);
 StepPtr relu(CudnnHandle& handle, const Problem& problem);
 StepPtr softmax(CudnnHandle& handle, const Problem& problem);
+StepPtr activation(CudnnHandle& handle, const Problem& problem);
+StepPtr lrn(CudnnHandle& handle, const Problem& problem);
+StepPtr divnorm(CudnnHandle& handle, const Problem& problem);
+StepPtr affinegrid(CudnnHandle& handle, const Problem& problem);
+StepPtr gridsample(CudnnHandle& handle, const Problem& problem);
+StepPtr elementwise(CudnnHandle& handle, const Problem& problem);
+StepPtr reduce(CudnnHandle& handle, const Problem& problem);
 StepPtr copy(CudnnHandle& handle, const Problem& problem);
 StepPtr fill(CudnnHandle& handle, const Problem& problem);
 
@@ -41,6 +48,18 @@ constexpr Row kRows[] = {
     {Op::softmax, Pass::dx, one<softmax>},
     {Op::logsoftmax, Pass::fwd, one<softmax>},
     {Op::logsoftmax, Pass::dx, one<softmax>},
+    // Our ELU is sure to keep its digits near 0.
+    {Op::activation, Pass::fwd, one<activation>, kYields},
+    {Op::activation, Pass::dx, one<activation>},
+    {Op::lrn, Pass::fwd, one<lrn>},
+    {Op::lrn, Pass::dx, one<lrn>},
+    {Op::divnorm, Pass::fwd, one<divnorm>},
+    {Op::divnorm, Pass::dx, one<divnorm>},
+    {Op::affinegrid, Pass::fwd, one<affinegrid>},
+    {Op::affinegrid, Pass::dx, one<affinegrid>},
+    {Op::gridsample, Pass::fwd, one<gridsample>},
+    {Op::elementwise, Pass::fwd, one<elementwise>},
+    {Op::reduce, Pass::fwd, one<reduce>},
     {Op::copy, Pass::fwd, one<copy>, kYields},
     {Op::fill, Pass::fwd, one<fill>, kYields},
 };

@@ -166,6 +166,7 @@ class ChannelSums {
       if (tile.outer.first == 0) Kernel::publish(a_, channel_index(first + c), sums[c]);
     }
     if constexpr (!kIsBias) {
+      if (a_.leaves_result) return;
       const Writer<Real> put(a_.t[kTrains ? kY : kDx].data, a_.alpha, a_.beta, a_.relu);
       sweep<Real>(
           planes_, tile, [&](int64_t c) { return factors(channel_index(c), sums[c - first]); },
@@ -182,9 +183,9 @@ class ChannelSums {
     const double centre = static_cast<Real>(s.pivot), lost = centre - s.pivot;
     const double gain = a_.t[kScale].get_or(c, 1.0) * s.of[0];
     if (kTrains) return {centre, gain, a_.t[kShift].get_or(c, 0.0) + lost * gain, 0};
-    const auto count = static_cast<double>(planes_.outer * planes_.inner);
-    const double slope = s.of[0] * s.of[3] / count;
-    return {centre, slope, s.of[2] / count + lost * slope, gain};
+    const GradientMeans means = gradient_means(a_, c, s);
+    const double slope = s.of[0] * means.dy_normal;
+    return {centre, slope, means.dy + lost * slope, gain};
   }
 
   const Planes planes_;

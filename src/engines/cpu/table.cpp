@@ -38,7 +38,8 @@ constexpr struct {
 
 std::vector<Candidate> fast_candidates(Cpu& cpu, const Problem& p) {
   const auto* const row = row_for(kRows, p);
-  return row != nullptr ? row->candidates(cpu, p) : std::vector<Candidate>();
+  return row != nullptr && !p.has_residual() && !p.has_wide_result() ? row->candidates(cpu, p)
+                                                                     : std::vector<Candidate>();
 }
 
 }  // namespace dnnshim::impl::host

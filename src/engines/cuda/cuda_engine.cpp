@@ -37,7 +37,9 @@ class CudaEngine : public Engine {
     for (const void* image : kernel_images()) device_.load(image);
   }
 
-  Merit merit(const Problem& p) override {
+  Merit merit(const Problem& asked) override {
+    Problem p = asked;
+    if (p.has_residual()) p[kZ] = Layout();  // as lowering leaves it
     for (const Candidate& candidate : tuned_candidates(p)) {
       try {
         if (candidate.build()->workspace() > p.workspace_limit()) continue;
@@ -77,7 +79,8 @@ class CudaEngine : public Engine {
   }
   template <class Kernel>
   StepPtr build(const Problem& p, ReductionKernel<Kernel> kernel) {
-    return Kernel::kByThreadToo && suits_threads(kernel_args(p))
+    const bool in_order = Kernel::kScatters && p.policy.deterministic;
+    return Kernel::kByThreadToo && (in_order || suits_threads(kernel_args(p)))
                ? by_thread(p, kernel.name, "_by_thread")
                : by_block(p, kernel.name);
   }

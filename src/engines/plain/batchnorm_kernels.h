@@ -64,11 +64,26 @@ struct BatchNormTraining : BatchStatistics {
   }
   static DNNSHIM_SHARED void apply(const KernelArgs& a, const Index& c, const Index& r,
                                    const Sums& s) {
+    if (a.leaves_result) return;
     const Index i = merged(c, r);
     const double normal = (a.t[kX].get<double>(i) - s.pivot) * s.of[0];
     put_result(a, a.t[kY], i, normal * a.t[kScale].get_or(c, 1.0) + a.t[kShift].get_or(c, 0.0));
   }
 };
+
+// What dx loses through the statistics: the means of dy, and of dy times the normalised x.
+struct GradientMeans {
+  double dy, dy_normal;
+};
+
+// From a conclusion of BatchNormGradient, unless they were worked out across processes.
+DNNSHIM_SHARED GradientMeans gradient_means(const KernelArgs& a, const Index& c, const Sums& s) {
+  if (a.frozen) return GradientMeans{0, 0};
+  if (a.t[kZ].data != nullptr)
+    return GradientMeans{a.t[kZ].get<double>(c), a.t[kDz].get<double>(c)};
+  const double share = 1 / double(count_of(a.inner));
+  return GradientMeans{s.of[2] * share, s.of[3] * share};
+}
 
 // Concludes with dshift in of[2] and dscale in of[3].
 struct BatchNormGradient : BatchStatistics {
@@ -90,7 +105,8 @@ struct BatchNormGradient : BatchStatistics {
     Sums s = moments(a, sums);
     const double mean = a.t[kMean].get_or(c, s.pivot);
     if (!a.batch_centre) s.pivot = mean;
-    s.of[0] = a.t[kInvStd].get_or(c, s.of[0]);
+    s.of[0] =
+        a.frozen ? 1 / sqrt(a.t[kVar].get<double>(c) + a.eps) : a.t[kInvStd].get_or(c, s.of[0]);
     s.of[2] = sums.of[2];
     s.of[3] = (sums.of[3] - (mean - sums.pivot) * sums.of[2]) * s.of[0];
     return s;
@@ -101,9 +117,11 @@ struct BatchNormGradient : BatchStatistics {
   }
   static DNNSHIM_SHARED void apply(const KernelArgs& a, const Index& c, const Index& r,
                                    const Sums& s) {
+    if (a.leaves_result) return;
     const Index i = merged(c, r);
     const double normal = (a.t[kX].get<double>(i) - s.pivot) * s.of[0];
-    const double through_statistics = (s.of[2] + normal * s.of[3]) / double(count_of(a.inner));
+    const GradientMeans means = gradient_means(a, c, s);
+    const double through_statistics = means.dy + normal * means.dy_normal;
     const double gain = a.t[kScale].get_or(c, 1.0) * s.of[0];
     put_result(a, a.t[kDx], i, gain * (a.t[kY].get<double>(i) - through_statistics));
   }

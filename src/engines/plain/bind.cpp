@@ -11,10 +11,10 @@ void set_domain(const Problem& p, KernelArgs& args) {
   const Layout& result = p[p.result_slot()];
   const AxisUses uses = p.op->axes(p);
   Extents outer = result.dims;
-  Extents inner = p[kY].dims;
+  Extents inner = p[p.op->domain(p)].dims;
   for (int i = 0; i < kMaxRank; ++i) {
     if (uses[i] == AxisUse::whole) outer[i] = 1;
-    if (uses[i] != AxisUse::whole && uses[i] != AxisUse::summed) inner[i] = 1;
+    if (uses[i] == AxisUse::free || uses[i] == AxisUse::own) inner[i] = 1;
   }
   args.outer = index_of(outer);
   args.inner = index_of(inner);
@@ -48,7 +48,40 @@ struct SetParameters {
     args.count_pad = pool.count_pad;
     args.skip_nan = pool.skip_nan;
   }
-  void operator()(const BatchNormParams& norm) const { args.batch_centre = norm.batch_centre; }
+  void operator()(const BatchNormParams& norm) const {
+    args.batch_centre = norm.batch_centre;
+    args.frozen = norm.frozen;
+  }
+  void operator()(const ActivationParams& own) const {
+    args.elementary.nonlinearity = own.function;
+    args.elementary.coefficient = own.coefficient;
+    args.elementary.skip_nan = own.skip_nan;
+    args.elementary.from_output = p.has(kZ);
+  }
+  void operator()(const ElementwiseParams& own) const {
+    args.elementary.arithmetic = own.function;
+    args.elementary.skip_nan = own.skip_nan;
+  }
+  void operator()(const ReduceParams& own) const {
+    args.reducer = own.function;
+    args.skip_nan = own.skip_nan;
+  }
+  void operator()(const LrnParams& own) const {
+    Extents behind{}, ahead{};
+    double scale = own.scale;
+    for (int i = 0; i < kMaxRank; ++i) {
+      behind[i] = own.behind(i);
+      ahead[i] = own.size[i] - 1 - behind[i];
+      scale /= static_cast<double>(own.size[i]);
+    }
+    args.neighbourhood = {index_of(behind), index_of(ahead), scale, own.power, own.k};
+  }
+  void operator()(const GridParams& own) const {
+    (*this)(WindowParams());
+    args.align_corners = own.align_corners;
+    args.unit_at_start = own.unit_at_start;
+  }
+  void operator()(const TallyParams& own) const { args.count = static_cast<double>(own.count); }
   void operator()(const CopyParams& copy) const { args.function = copy.function; }
   // Kernels that need no more than their domain.
   template <class Other>
@@ -65,13 +98,14 @@ KernelArgs kernel_args(const Problem& p) {
   set_domain(p, args);
   std::visit(SetParameters{p, args}, p.params);
   args.relu = p.relu;
+  args.leaves_result = p.leaves_result();
   args.parts = 1;
   return args;
 }
 
 Capabilities plain_capabilities() {
   Capabilities caps;
-  caps.empty_tensors = false;
+  caps.empty_tensors = caps.residual = false;
   return caps;
 }
 

@@ -10,6 +10,14 @@ namespace dnnshim::impl {
 // For a normalised problem. The addresses and the scalars are left for bind().
 KernelArgs kernel_args(const Problem& problem);
 
+inline void bind(Elementary& formula, const OwnScalars& own) {
+  formula.x_gain = own.x_gain;
+  formula.z_gain = own.z_gain;
+  formula.kept_gain = own.probability < 1 ? 1 / (1 - own.probability) : 0;
+  formula.threshold = static_cast<uint64_t>(own.probability * 0x1p32);
+  formula.seed = own.seed;
+}
+
 inline KernelArgs bind(KernelArgs args, const Pointers& data, const Scalars& scalars) {
   for (int slot = 0; slot < kSlotCount; ++slot) args.t[slot].data = data[slot];
   args.alpha = scalars.scaling.alpha;
@@ -18,6 +26,7 @@ inline KernelArgs bind(KernelArgs args, const Pointers& data, const Scalars& sca
   args.param_beta = scalars.param_scaling.beta;
   args.eps = scalars.eps;
   args.momentum = scalars.momentum;
+  bind(args.elementary, scalars.own);
   return args;
 }
 
@@ -26,7 +35,8 @@ inline bool needs_double(const Problem& problem) {
   return problem.type() == Type::f64 || problem[problem.result_slot()].type == Type::f64;
 }
 
-// Everything but empty tensors, which a reduction cannot take its pivot from.
+// Everything but empty tensors, which a reduction cannot take its pivot from, and a residual, which
+// our faster code lacks.
 Capabilities plain_capabilities();
 
 }  // namespace dnnshim::impl

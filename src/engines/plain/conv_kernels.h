@@ -31,7 +31,7 @@ struct ConvForward {
         }
       }
     }
-    put_result(a, a.t[kY], o, sum, a.t[kBias].get_or(o, Real(0)));
+    put_fused(a, a.t[kY], o, sum);
   }
 };
 
@@ -54,7 +54,7 @@ struct ConvDataGradient {
         }
       }
     }
-    put_result(a, a.t[kX], i, sum, a.t[kBias].get_or(i, Real(0)));
+    put_fused(a, a.t[kX], i, sum);
   }
 };
 

@@ -91,6 +91,22 @@ struct Sums {
   double of[kMaxSums];
 };
 
+// What the ops that treat each element alike compute. The tuned kernels take it too.
+struct Elementary {
+  Nonlinearity nonlinearity;
+  Arithmetic arithmetic;
+  bool skip_nan, from_output;
+  double coefficient, x_gain, z_gain;
+  double kept_gain;          // of an element that is not dropped
+  uint64_t threshold, seed;  // it is dropped if 32 random bits are below the first
+};
+
+// y = x * (k + scale * the sum of squares from `behind` before it to `ahead` after) ^ -power
+struct Neighbourhood {
+  Index behind, ahead;
+  double scale, power, k;
+};
+
 struct KernelArgs {
   View t[kSlotCount];
   Axis d, h, w;
@@ -99,7 +115,12 @@ struct KernelArgs {
   int64_t group_inputs, group_outputs;
   double alpha, beta, param_alpha, param_beta, eps, momentum;
   Function function;
-  bool flip, relu, count_pad, skip_nan, batch_centre;
+  Elementary elementary;
+  Neighbourhood neighbourhood;
+  Reducer reducer;
+  double count;  // of a tally
+  bool flip, relu, count_pad, skip_nan, batch_centre, frozen, align_corners, unit_at_start;
+  bool leaves_result;
 
   // For the GPU: the order of a map, and the blocks that share each sum of a reduction.
   bool channels_last;
@@ -109,11 +130,23 @@ struct KernelArgs {
 
 DNNSHIM_SHARED int64_t count_of(const Index& i) { return i.n * i.c * i.d * i.h * i.w; }
 
-// Scaling, then the bias, then the activation, which lets NaN through.
+// Its place in the order of the axes.
+DNNSHIM_SHARED int64_t number_of(const Index& i, const Index& extents) {
+  return (((i.n * extents.c + i.c) * extents.d + i.d) * extents.h + i.h) * extents.w + i.w;
+}
+
+// Scaling, then the activation, which lets NaN through.
 template <class Real>
-DNNSHIM_SHARED void put_result(const KernelArgs& a, const View& out, const Index& i, Real value,
-                               Real bias = 0) {
-  value = out.blend(i, value, a.alpha, a.beta) + bias;
+DNNSHIM_SHARED void put_result(const KernelArgs& a, const View& out, const Index& i, Real value) {
+  value = out.blend(i, value, a.alpha, a.beta);
+  out.put(i, a.relu && value < 0 ? Real(0) : value);
+}
+
+// For a convolution, which may have a bias and a residual.
+template <class Real>
+DNNSHIM_SHARED void put_fused(const KernelArgs& a, const View& out, const Index& i, Real value) {
+  const View& old = a.t[kZ].data != nullptr ? a.t[kZ] : out;
+  value = old.blend(i, value, a.alpha, a.beta) + a.t[kBias].get_or(i, Real(0));
   out.put(i, a.relu && value < 0 ? Real(0) : value);
 }
 
@@ -124,6 +157,11 @@ struct Reduction {
   static const bool kRaisesPivot = false;
   // Outputs can be so many that the GPU does better with a thread for each than with a block.
   static const bool kByThreadToo = false;
+  // Partial results are joined by combine(), and not added. All zeros must stand for no terms.
+  static const bool kCombines = false;
+  // apply() adds to outputs that other terms share, in an order that only one thread can fix.
+  static const bool kScatters = false;
+  static DNNSHIM_SHARED void combine(const KernelArgs&, const Sums&, Sums&) {}
   static DNNSHIM_SHARED double pivot(const KernelArgs&, const Index&) { return 0; }
   static DNNSHIM_SHARED void raise_pivot(const KernelArgs&, double, Sums&) {}
   static DNNSHIM_SHARED Sums conclude(const KernelArgs&, const Index&, const Sums& sums) {

@@ -3,9 +3,14 @@
 
 #include "engines/plain/batchnorm_kernels.h"
 #include "engines/plain/conv_kernels.h"
+#include "engines/plain/elementary_kernels.h"
+#include "engines/plain/grid_kernels.h"
+#include "engines/plain/lrn_kernels.h"
 #include "engines/plain/pointwise_kernels.h"
 #include "engines/plain/pool_kernels.h"
+#include "engines/plain/reduce_kernels.h"
 #include "engines/plain/softmax_kernels.h"
+#include "engines/plain/tally_kernels.h"
 
 #define DNNSHIM_MAP_KERNELS(X)            \
   X(ConvForward, conv, fwd)               \
@@ -21,7 +26,25 @@
   X(Copy, copy, fwd)                      \
   X(Fold, fold, fwd)                      \
   X(Unfold, fold, dx)                     \
-  X(Fill, fill, fwd)
+  X(Fill, fill, fwd)                      \
+  X(Activate, activation, fwd)            \
+  X(ActivationGradient, activation, dx)   \
+  X(Calculate, elementwise, fwd)          \
+  X(Drop, dropout, fwd)                   \
+  X(DropGradient, dropout, dx)            \
+  X(AdvanceSeed, advance, fwd)            \
+  X(Lrn, lrn, fwd)                        \
+  X(LrnGradient, lrn, dx)                 \
+  X(Divnorm, divnorm, fwd)                \
+  X(DivnormGradient, divnorm, dx)         \
+  X(MakeGrid, affinegrid, fwd)            \
+  X(SampleGrid, gridsample, fwd)          \
+  X(GatherSamples, gridsample, dx)        \
+  X(GridGradient, gridsample, dw)         \
+  X(TallyMoments, tally, fwd)             \
+  X(ConcludeMoments, tally, train)        \
+  X(TallyGradients, tally, dx)            \
+  X(ConcludeGradients, tally, bwd)
 
 #define DNNSHIM_REDUCTION_KERNELS(X)     \
   X(ConvFilterGradient, conv, dw)        \
@@ -31,4 +54,9 @@
   X(Softmax, softmax, fwd)               \
   X(SoftmaxGradient, softmax, dx)        \
   X(LogSoftmax, logsoftmax, fwd)         \
-  X(LogSoftmaxGradient, logsoftmax, dx)
+  X(LogSoftmaxGradient, logsoftmax, dx)  \
+  X(ArithmeticGradient, elementwise, dx) \
+  X(Reduce, reduce, fwd)                 \
+  X(ReduceGradient, reduce, dx)          \
+  X(MatrixGradient, affinegrid, dx)      \
+  X(ScatterSamples, scatter, dx)

@@ -43,6 +43,7 @@ DNNSHIM_SHARED void map(const KernelArgs& a) {
 
 template <class Kernel>
 DNNSHIM_SHARED void merge(const KernelArgs& a, Sums other, Sums& sums) {
+  if (Kernel::kCombines) return Kernel::combine(a, other, sums);
   if (Kernel::kRaisesPivot) {
     Kernel::raise_pivot(a, other.pivot, sums);
     Kernel::raise_pivot(a, sums.pivot, other);

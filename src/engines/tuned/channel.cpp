@@ -46,6 +46,12 @@ std::optional<Problem> flattened(const Problem& p, Format format) {
 
 bool has_planes(const Layout& data) { return data.dims[4] >= kVectorBytes / size_of(data.type); }
 
+// A gradient may be told all that the sums would say.
+bool needs_sums(const Problem& p) {
+  return p.pass != Pass::bwd || p.has(kDScale) || p.has(kDShift) ||
+         !(p.has(kZ) || batchnorm_of(p).frozen);
+}
+
 struct Division {
   int waves;                    // blocks for each multiprocessor, or 0 for one block to a channel
   int threads = kBlockThreads;  // the most
@@ -65,7 +71,8 @@ class ChannelStep : public Step {
 
     const bool whole = division.waves == 0;
     if (sums_of(p) > 0) plan_sums(p, division);
-    if (p.pass != Pass::db && !whole) plan_map(sums_of(p) > 0 ? 8 : division.waves);
+    const bool sums_only = p.pass == Pass::db || (sums_of(p) > 0 && p.leaves_result());
+    if (!sums_only && !whole) plan_map(sums_of(p) > 0 ? 8 : division.waves);
     name_ = cat("cuda (tuned ", name_of(p.op),
                 whole     ? ", whole)"
                 : planes_ ? ", planes)"
@@ -75,7 +82,7 @@ class ChannelStep : public Step {
   void run(const Pointers& data, const Scalars& scalars, char* workspace, Stream stream) override {
     const auto bind_channel = [&](ChannelArgs& args) {
       bind_data(args, pass_, data, scalars);
-      if (sum_.kernel == nullptr) return;
+      if (stored_bytes_ == 0) return;
       args.stored = reinterpret_cast<Coefficients*>(workspace);
       args.partials = reinterpret_cast<double*>(workspace + stored_bytes_);
     };
@@ -153,11 +160,13 @@ class ChannelStep : public Step {
         std::clamp(wanted / groups, ceil_div(steps, kMostSteps), ceil_div(steps, 2));
     args.steps = static_cast<int>(ceil_div(steps, parts));
     args.parts = static_cast<int>(planes_ ? ceil_div(steps, args.steps) : parts);
-    sum_ = prepare(cat("sum", sums), groups * args.parts, threads);
+    if (needs_sums(p)) {
+      sum_ = prepare(cat("sum", sums), groups * args.parts, threads);
+      args.entries = narrow(args.parts * (planes_ ? 1 : folds_ * args.inner.value));
+    }
 
     sum_args_.tail = args.vectors * lanes_;
-    args.entries = narrow(args.parts * (planes_ ? 1 : folds_ * args.inner.value));
-    const int64_t adders = round_up(ceil_div(args.entries, kVectorsAtOnce), 32);
+    const int64_t adders = round_up(ceil_div(std::max(args.entries, 1), kVectorsAtOnce), 32);
     conclusion_ = gpu_.prepare(
         Family::channel, cat("conclude", sums),
         {nullptr, channels, static_cast<int>(std::min<int64_t>(adders, kBlockThreads))});
@@ -237,6 +246,7 @@ std::vector<Candidate> channel_candidates(const Problem& p, Gpu& gpu) {
           return std::make_shared<ChannelStep>(flat, gpu, division);
         });
   }
+  if (p.leaves_result()) return candidates;
   // Last, so that only timing picks it: it waits until it has the whole GPU to itself.
   if (auto resident = resident_candidate(*flat, gpu, candidates[0])) {
     candidates.push_back(std::move(*resident));

@@ -22,10 +22,10 @@ class Conclusion {
 
   DNNSHIM_SHARED Coefficients finish(const Sums& sums, bool publishes = true) const {
     const Sums result = Kernel::conclude(a_, c_, sums);
-    const double share = 1 / static_cast<double>(a_.inner.n * a_.inner.w);
+    const GradientMeans means = kSums == 4 ? gradient_means(a_, c_, result) : GradientMeans{};
     const double gain = a_.alpha * scale_ * result.of[0];
-    const double slope = kSums == 2 ? gain : -result.of[0] * result.of[3] * share;
-    const double offset = kSums == 2 ? a_.alpha * shift_ : -result.of[2] * share;
+    const double slope = kSums == 2 ? gain : -result.of[0] * means.dy_normal;
+    const double offset = kSums == 2 ? a_.alpha * shift_ : -means.dy;
     if (publishes) Kernel::publish(a_, c_, result);
     // The offset takes over what the mean loses by being rounded.
     const auto centre = static_cast<float>(result.pivot);
@@ -35,8 +35,8 @@ class Conclusion {
 
   // A block for each channel, between the kernel that left partial sums and the map.
   static DNNSHIM_SHARED void of_parts(const ConclusionArgs& args) {
-    if (kSums > 1) launch_dependents();
     const KernelArgs& a = args.reduction;
+    if (kSums > 1 && !a.leaves_result) launch_dependents();
     const Conclusion conclusion(a, block_index());
     const Index& c = conclusion.c_;
     Sums sums{kSums > 1 ? a.t[kX].get<double>(c) : 0, {}};
@@ -68,7 +68,7 @@ class Conclusion {
     const Conclusion conclusion(args.reduction, block_index());
     const Sums sums = Summing::over_planes(a, block_index(), 0);
     if (thread_index() == 0) shared = conclusion.finish(sums);
-    if (kSums == 1) return;
+    if (kSums == 1 || args.reduction.leaves_result) return;
     __syncthreads();
     const auto own = [k = shared](int) { return k; };
     DNNSHIM_ROLLED

@@ -1,4 +1,5 @@
 #include "engines/tuned/copy_args.h"
+#include "engines/tuned/elementary.cuh"
 #include "engines/tuned/fold.cuh"
 
 namespace dnnshim::impl::tuned {
@@ -106,5 +107,15 @@ DNNSHIM_HALF_COPIES(bf16)
   DNNSHIM_KERNEL(fold_##T, (kBlockThreads), FoldArgs, fold<T>) \
   DNNSHIM_KERNEL(unfold_##T, (kBlockThreads), FoldArgs, unfold<T>)
 DNNSHIM_EACH_TYPE(DNNSHIM_FOLDS)
+
+#define DNNSHIM_ELEMENTARY(Function, T)                                                         \
+  DNNSHIM_KERNEL(Function##_1_##T, (kBlockThreads), ElementaryArgs, elementary<Function, T, 1>) \
+  DNNSHIM_KERNEL(Function##_4_##T, (kBlockThreads), ElementaryArgs,                             \
+                 elementary<Function, T, kElementaryLanes>)
+#define DNNSHIM_ELEMENTARIES(T)          \
+  DNNSHIM_ELEMENTARY(Activating, T)      \
+  DNNSHIM_ELEMENTARY(Differentiating, T) \
+  DNNSHIM_ELEMENTARY(Calculating, T) DNNSHIM_ELEMENTARY(Masking, T)
+DNNSHIM_EACH_TYPE(DNNSHIM_ELEMENTARIES)
 
 }  // namespace dnnshim::impl::tuned

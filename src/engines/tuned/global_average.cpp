@@ -21,8 +21,9 @@ std::vector<Candidate> renamed(const Problem& p, const Problem& other, Slot read
             Pointers own{};
             own[read] = data[from];
             own[written] = data[to];
-            const Scaling mean{scalars.scaling.alpha / cells, scalars.scaling.beta};
-            step->run(own, {mean, {}}, workspace, stream);
+            Scalars mean;
+            mean.scaling = {scalars.scaling.alpha / cells, scalars.scaling.beta};
+            step->run(own, mean, workspace, stream);
           });
     };
   }

@@ -34,6 +34,11 @@ constexpr Row kRows[] = {
     {Op::bias, Pass::fwd, channel_candidates},
     {Op::bias, Pass::db, channel_candidates},
     {Op::relu, Pass::fwd, relu_candidates},
+    {Op::activation, Pass::fwd, activation_candidates},
+    {Op::activation, Pass::dx, activation_candidates},
+    {Op::elementwise, Pass::fwd, arithmetic_candidates},
+    {Op::dropout, Pass::fwd, dropout_candidates},
+    {Op::dropout, Pass::dx, dropout_candidates},
     {Op::copy, Pass::fwd, copy_candidates},
     {Op::fill, Pass::fwd, copy_candidates},
     {Op::fold, Pass::fwd, fold_candidates},
@@ -44,7 +49,7 @@ constexpr Row kRows[] = {
 
 std::vector<Candidate> candidates(const Problem& p, Gpu& gpu) {
   const Row* const row = row_for(kRows, p);
-  if (row == nullptr || p.has_wide_bias()) return {};
+  if (row == nullptr || p.has_wide_bias() || p.has_residual() || p.is_widened(kW)) return {};
   for (const Layout& tensor : p.tensors) {
     if (tensor.present() && (tensor.type == Type::f64 || tensor.count() == 0)) return {};
   }

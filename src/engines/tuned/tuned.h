@@ -34,6 +34,9 @@ std::vector<Candidate> global_average_candidates(const Problem& problem, Gpu& gp
 std::vector<Candidate> stencil_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> fold_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> copy_candidates(const Problem& problem, Gpu& gpu);
+std::vector<Candidate> activation_candidates(const Problem& problem, Gpu& gpu);
+std::vector<Candidate> arithmetic_candidates(const Problem& problem, Gpu& gpu);
+std::vector<Candidate> dropout_candidates(const Problem& problem, Gpu& gpu);
 
 // The first of those that the table has for the op and that takes the problem.
 std::vector<Candidate> candidates(const Problem& problem, Gpu& gpu);

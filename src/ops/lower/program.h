@@ -1,12 +1,15 @@
 // What a rewrite produces: simpler problems, on views of the original's tensors and on workspace.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "core/problem.h"
 #include "ops/lower/terms.h"
 
 namespace dnnshim::impl {
+
+class Step;
 
 // An address that is known only when the program runs.
 struct Place {
@@ -55,6 +58,7 @@ class Program {
   struct Entry {
     Call call;
     bool moves_data;  // runs on whichever engine moves data best, not on the one being tried
+    std::shared_ptr<Step> step{};  // if set, no engine is asked
   };
 
   // Past this many pieces, our own kernels are the better way.
@@ -66,6 +70,9 @@ class Program {
 
   void compute(const Call& call) { entries_.push_back({call, false}); }
   void move(const Call& call) { entries_.push_back({call, true}); }
+  void run(const Call& call, std::shared_ptr<Step> step) {
+    entries_.push_back({call, false, std::move(step)});
+  }
   void copy(const Value& from, const Value& to, const Blend& scaling = {});
   void fill(const Value& tensor, double value);
   // With a factor of 0 the tensor is not read.

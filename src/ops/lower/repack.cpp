@@ -49,6 +49,7 @@ void expand(const Call& whole, const Capabilities& caps, Program& program) {
   if (needs_scaling(p, caps)) staging.call.terms.scaling = {};
   for (int slot = 0; slot < kSlotCount; ++slot) {
     if (!needs_copy(p, slot, caps, format)) continue;
+    if (is_integer(p[slot].type)) refuse("its indices are not packed");
     const Type type = caps.takes(p[slot].type) ? p[slot].type : Type::f32;
     staging.stage(slot, program.temporary(p[slot], type, p.format_of(slot, format)));
   }

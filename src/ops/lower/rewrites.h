@@ -24,7 +24,8 @@ inline int64_t size_limit(const Capabilities& caps, Type type) {
 
 // One file each.
 extern const Rewrite kEmpty, kEpilogue, kBiasAsCopies, kSplitWindows, kSplit, kGroups, kDilation,
-    kPadding, kPoolEdges, kFlatten, kFoldBatch, kStatistics, kRepack, kSpaceToDepth;
+    kPadding, kPoolEdges, kFlatten, kFoldBatch, kStatistics, kRepack, kSpaceToDepth, kResidual,
+    kAcross, kScatter;
 
 // Whether a convolution is strided, and of so few channels that space to depth may speed it up.
 bool is_thin_strided(const Problem& problem);
@@ -33,8 +34,9 @@ bool is_thin_strided(const Problem& problem);
 inline const Rewrite* next_rewrite(const Problem& problem, const Capabilities& caps) {
   // Splitting comes before whatever copies, so that the copies are the size of a piece.
   for (const Rewrite* rewrite :
-       {&kEmpty, &kEpilogue, &kBiasAsCopies, &kSplitWindows, &kSplit, &kGroups, &kDilation,
-        &kSpaceToDepth, &kPadding, &kPoolEdges, &kFlatten, &kFoldBatch, &kStatistics, &kRepack}) {
+       {&kAcross, &kResidual, &kEmpty, &kScatter, &kEpilogue, &kBiasAsCopies, &kSplitWindows,
+        &kSplit, &kGroups, &kDilation, &kSpaceToDepth, &kPadding, &kPoolEdges, &kFlatten,
+        &kFoldBatch, &kStatistics, &kRepack}) {
     const auto& ops = rewrite->ops;
     if (ops.size() > 0 && std::find(ops.begin(), ops.end(), problem.op) == ops.end()) continue;
     if (rewrite->applies(problem, caps)) return rewrite;

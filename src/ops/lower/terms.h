@@ -63,7 +63,8 @@ struct Terms {
     return {{scaling.alpha.value(whole), scaling.beta.value(whole)},
             {param_scaling.alpha.value(whole), param_scaling.beta.value(whole)},
             eps.value(whole),
-            momentum.value(whole)};
+            momentum.value(whole),
+            whole.own};
   }
 };
 

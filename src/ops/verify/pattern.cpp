@@ -7,8 +7,8 @@
 namespace dnnshim::impl {
 namespace {
 
-constexpr int64_t kPeriods[] = {1009, 1013, 1019, 1021, 1031, 1033, 1039,
-                                1049, 1051, 1061, 1063, 1069, 1087, 1091};
+constexpr int64_t kPeriods[] = {1009, 1013, 1019, 1021, 1031, 1033, 1039, 1049,
+                                1051, 1061, 1063, 1069, 1087, 1091, 1093, 1097};
 static_assert(std::size(kPeriods) == kSlotCount);
 
 }  // namespace

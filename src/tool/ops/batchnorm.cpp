@@ -50,6 +50,7 @@ class BatchNormFormula final : public Formula {
     if (slot == kY)
       return statistic(scale * normal + shift, std::abs(scale) * spread + std::abs(shift));
     const double dy = in_[kY](at);
+    if (batchnorm_of(p_).frozen) return exactly(scale * c.invstd * dy);
     return statistic(
         scale * c.invstd * (dy - (c.dshift.value + normal * c.dscale.value) / c.count),
         std::abs(scale) * c.invstd * (std::abs(dy) + spread * c.dscale.size / c.count));
@@ -89,6 +90,7 @@ class BatchNormFormula final : public Formula {
     const double given = in_[kMean].at_or(at, c.mean);
     if (!batchnorm_of(p_).batch_centre) c.mean = given;
     c.invstd = in_[kInvStd].at_or(at, c.invstd);
+    if (batchnorm_of(p_).frozen) c.invstd = 1 / std::sqrt(in_[kVar](at) + p_.eps);
     Sum dshift, dscale;
     each_member([&](const Cell& i) {
       dshift.add(dy(i));
@@ -132,7 +134,7 @@ class BatchNormHarness final : public Harness {
     line.maybe(0.2, "mode", "activation");
     const Pass pass = line.add_pass();
     if (pass == Pass::bwd) {
-      line.maybe(0.5, "with", "mean,invstd");
+      line.maybe(0.6, "with", line.pick({"mean,invstd", "mean,invstd", "mean,var frozen=1"}));
       line.maybe(0.2, "without", line.pick({"scale", "dscale", "scale,dscale,dshift"}));
       line.maybe(0.3, "pbeta", line.pick({"0", "1"}));
     } else if (pass == Pass::train) {
@@ -153,7 +155,9 @@ class BatchNormHarness final : public Harness {
 
   // The statistics take a pass of their own.
   int passes_over_data(const Problem& p) const override { return p.pass == Pass::infer ? 1 : 2; }
-  void add_direct(DirectCalls& calls) const override { add_direct_batchnorm(calls); }
+  void add_direct(DirectCalls& calls) const override {
+    if (!batchnorm_of(calls.p).frozen) add_direct_batchnorm(calls);
+  }
 };
 
 }  // namespace

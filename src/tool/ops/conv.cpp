@@ -89,7 +89,11 @@ class ConvHarness final : public Harness {
     if (transposed_) line.maybe(0.3, "outpad", line.per_axis(0, 1));
     line.maybe(0.2, "flip", 1);
     line.maybe(0.1, "math", "tf32");
-    if (line.add_pass() == Pass::fwd) line.maybe(0.3, "bias", 1);
+    const Pass pass = line.add_pass();
+    if (pass == Pass::dw) line.maybe(0.15, "dw.type", "f32");
+    if (pass != Pass::fwd) return;
+    line.maybe(0.3, "bias", 1);
+    line.maybe(0.15, "residual", 1);
   }
 
   void draw_layer(RandomLayer& layer) const override {
@@ -119,7 +123,7 @@ class ConvHarness final : public Harness {
   bool direct_is_3d(const Problem& p) const override { return is_3d(p); }
   void add_direct(DirectCalls& d) const override {
     const Problem& p = d.p;
-    if (!pads_equally(p)) return;
+    if (!pads_equally(p) || p.has_wide_result()) return;
     const auto calls = std::make_shared<ClassicConvolution>(d.handle, p);
     for (const Algorithm* algorithm : calls->ranked(p.workspace_limit())) {
       int64_t bytes = 0;
@@ -132,15 +136,15 @@ class ConvHarness final : public Harness {
       if (bytes > p.workspace_limit() || (p.policy.deterministic && !algorithm->deterministic))
         continue;
       d.add(bytes, [&d, calls, algorithm, bytes](void* native, const Pointers& t, char* space) {
+        if (d.p.has_residual())
+          d.context.device().copy(t[d.p.result_slot()], t[kZ], d.p[kZ].bytes(), d.context.stream());
         calls->run(*algorithm, t, d.p.scaling, space, bytes, d.context.stream());
         d.epilogue(native, t);
       });
       if (!p.has(kBias) || !p.relu || p.pass != Pass::fwd) continue;
-      d.add(bytes, [&d, calls, algorithm, bytes](void* native, const Pointers& t, char* space) {
-        d.cudnn.call(d.cudnn.ConvolutionBiasActivationForward, native, d.factors.alpha.get(),
-                     calls->x(), t[kX], calls->w(), t[kW], calls->convolution(), algorithm->number,
-                     space, static_cast<size_t>(bytes), d.factors.beta.get(), calls->y(), t[kY],
-                     d.bias, t[kBias], d.relu, calls->y(), t[kY]);
+      d.add(bytes, [&d, calls, algorithm, bytes](void*, const Pointers& t, char* space) {
+        calls->run_fused(*algorithm, t, d.p.scaling, d.bias, d.relu, space, bytes,
+                         d.context.stream());
       });
     }
   }

@@ -1,0 +1,33 @@
+// Arguments of the kernels that treat each element alike: activations, arithmetic and dropout.
+#pragma once
+
+#include "engines/plain/kernel_args.h"
+#include "engines/tuned/divisor.h"
+
+namespace dnnshim::impl::tuned {
+
+constexpr int kElementaryLanes = 4;
+constexpr int kPacksAtOnce = 4;
+
+// What moves along an axis. Dropout's second is no tensor, but the number of the element.
+enum Walker { kFirstInput, kSecondInput, kOutput, kWalkers };
+
+struct ElementaryAxis {
+  Divisor extent;
+  int64_t strides[kWalkers];
+};
+
+struct ElementaryArgs {
+  const void* inputs[2];
+  void* output;
+  View seed;
+  // Innermost first, which counts packs. An input's lanes are `lane_strides` apart: 1, or 0 if it
+  // repeats.
+  ElementaryAxis axes[kMaxRank];
+  int64_t lane_strides[2];
+  int rank, count;
+  Elementary formula;
+  float alpha, beta;
+};
+
+}  // namespace dnnshim::impl::tuned
