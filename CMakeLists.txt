@@ -44,6 +44,11 @@ if(DNNSHIM_BUILD_DROP_IN)
   add_subdirectory(src/overlay)
 endif()
 if(DNNSHIM_BUILD_EXAMPLES OR DNNSHIM_BUILD_TESTS)
+  # For data-parallel examples. Open MPI's own leaks and races would drown a sanitizer's reports.
+  if(NOT DNNSHIM_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+    set(MPI_CXX_SKIP_MPICXX ON)
+    find_package(MPI QUIET COMPONENTS CXX)
+  endif()
   add_subdirectory(examples)
 endif()
 

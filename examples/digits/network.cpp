@@ -9,8 +9,8 @@ constexpr double kMomentum = 0.9;
 
 }  // namespace
 
-Network::Network(const dnnshim::Handle& handle, const dnnshim::Dims& input, Random random)
-    : handle_(handle), random_(random) {
+Network::Network(const Group& group, const dnnshim::Dims& input, Random random)
+    : handle_(group.handle), all_reduce_(group.all_reduce), random_(random) {
   activation(input);
 }
 
@@ -58,10 +58,12 @@ Network& Network::batchnorm() {
   training_.emplace_back(handle_,
                          dnnshim::batchnorm_train(x.value, scale.value, shift.value, y.value)
                              .saved(batch_mean, batch_invstd)
-                             .running(mean, var));
+                             .running(mean, var)
+                             .across(all_reduce_));
   add_backward(dnnshim::batchnorm_backward(x.value, y.gradient, scale.value, x.gradient,
                                            scale.gradient, shift.gradient)
-                   .saved(batch_mean, batch_invstd));
+                   .saved(batch_mean, batch_invstd)
+                   .across(all_reduce_));
   return *this;
 }
 
@@ -82,6 +84,14 @@ Network& Network::maxpool(int window) {
   return *this;
 }
 
+Network& Network::logsoftmax() {
+  const Variable x = activations_.back();
+  const Variable y = activation(x.value.dims());
+  add_forward(dnnshim::logsoftmax(x.value, y.value, 1));
+  add_backward(dnnshim::logsoftmax_dx(y.value, y.gradient, x.gradient, 1));
+  return *this;
+}
+
 std::vector<float> Network::infer(const std::vector<float>& input) {
   return run(inference_, input);
 }
@@ -93,14 +103,18 @@ std::vector<float> Network::forward(const std::vector<float>& input) {
 void Network::learn(const std::vector<float>& gradient) {
   activations_.back().gradient.upload(gradient);
   for (dnnshim::Plan& plan : backward_) plan.run();
+  for (const Variable& own : parameters_) {
+    if (all_reduce_.sum == nullptr) break;
+    dnnshim::check(all_reduce_.sum(all_reduce_.user, own.gradient.data(), DNNSHIM_DATA_FLOAT,
+                                   own.gradient.size(), handle_.stream()));
+  }
   for (dnnshim::Plan& plan : update_) plan.run();
 }
 
 Network::Array& Network::array(const dnnshim::Dims& dims, float fill) {
   arrays_.emplace_back(handle_, dims);
-  Array& added = arrays_.back();
-  added.upload(std::vector<float>(added.size(), fill));
-  return added;
+  handle_.run(dnnshim::fill(arrays_.back(), fill));
+  return arrays_.back();
 }
 
 Network::Variable Network::activation(const dnnshim::Dims& dims) {
@@ -110,6 +124,7 @@ Network::Variable Network::activation(const dnnshim::Dims& dims) {
 
 Network::Variable Network::parameter(const dnnshim::Dims& dims, float fill) {
   const Variable added = {array(dims, fill), array(dims)};
+  parameters_.push_back(added);
   const Array& velocity = array(dims);
   // velocity = gradient + momentum * velocity, then value -= velocity.
   update_.emplace_back(handle_, dnnshim::copy(added.gradient, velocity).blend(1, kMomentum));

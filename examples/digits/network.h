@@ -5,27 +5,28 @@
 #include <deque>
 #include <vector>
 
-#include "dnnshim/dnnshim.hpp"
+#include "group.h"
 #include "random.h"
 
 namespace digits {
 
 class Network {
  public:
-  Network(const dnnshim::Handle& handle, const dnnshim::Dims& input, Random random);
+  Network(const Group& group, const dnnshim::Dims& input, Random random);
 
   Network& conv(int channels, int window, const dnnshim::Options& options = dnnshim::Options());
   Network& bias();
   Network& batchnorm();
   Network& relu();
   Network& maxpool(int window);
+  Network& logsoftmax();
 
   // The last layer's output, with batch norm on its running statistics.
   std::vector<float> infer(const std::vector<float>& input);
   // The same on the batch's own statistics, as the first half of a training step.
   std::vector<float> forward(const std::vector<float>& input);
   // The second half: one step of SGD with momentum. `gradient` is that of the loss with respect to
-  // the output, times the learning rate.
+  // the output, times the learning rate. The processes' gradients are added up.
   void learn(const std::vector<float>& gradient);
 
  private:
@@ -45,9 +46,10 @@ class Network {
   std::vector<float> run(Plans& plans, const std::vector<float>& input);
 
   dnnshim::Handle handle_;
+  dnnshimAllReduce_t all_reduce_;
   Random random_;
   std::deque<Array> arrays_;  // a deque, so that references to them stay valid
-  std::vector<Variable> activations_;
+  std::vector<Variable> activations_, parameters_;
   Plans inference_, training_, backward_, update_;
 };
 

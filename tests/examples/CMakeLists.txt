@@ -23,6 +23,23 @@ add_example_test(readme readme_example prints "${readme}.txt")
 add_example_test(wrappers dnnshim-wrappers prints "${CMAKE_CURRENT_SOURCE_DIR}/wrappers.txt")
 add_example_test(digits dnnshim-digits reaches 97)
 
+if(TARGET dnnshim-digits-mpi AND MPIEXEC_EXECUTABLE)
+  set(digits "${PROJECT_SOURCE_DIR}/examples/digits")
+  dnnshim_add_example(across_processes across_processes.cpp "${digits}/mpi.cpp")
+  set_target_properties(across_processes PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+  target_include_directories(across_processes PRIVATE "${digits}")
+  target_link_libraries(across_processes PRIVATE MPI::MPI_CXX)
+  # Open MPI otherwise refuses root, and more processes than cores.
+  set(three env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+      OMPI_MCA_rmaps_base_oversubscribe=1 DNNSHIM_THREADS=1 "${MPIEXEC_EXECUTABLE}" -n 3)
+  add_example_test(across across_processes passes - ${three})
+  add_example_test(digits_mpi dnnshim-digits-mpi reaches 97 ${three})
+else()
+  add_test(NAME example_across_cpu COMMAND sh -c "echo MPI is not installed; exit 77")
+  set_tests_properties(example_across_cpu PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+
 dnnshim_add_python_test(nd4j_command_test numpy $<TARGET_FILE:dnnshim-nd4j>)
 if(TARGET dnnshim-resnet18)
   dnnshim_add_python_test(resnet18_test torch $<TARGET_FILE:dnnshim-resnet18>)

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Usage: run_example.sh cpu|cuda prints FILE COMMAND...
 #        run_example.sh cpu|cuda reaches PERCENT COMMAND...
+#        run_example.sh cpu|cuda passes - COMMAND...
 set -euo pipefail
 
 device=$1 check=$2 expected=$3
@@ -9,6 +10,7 @@ if [[ $device == cuda ]] && ! nvidia-smi -L 2>/dev/null | grep '^GPU'; then
   exit 77
 fi
 
+[[ $check != passes ]] || DNNSHIM_DEVICE=$device exec "${@:4}"
 output=$(DNNSHIM_DEVICE=$device "${@:4}")
 echo "$output"
 if [[ $check == prints ]]; then
