@@ -1,5 +1,5 @@
-// Activations, local normalisation, dropout and the spatial transformer, as dnnshim/ops.hpp
-// describes ops.
+// Activations, local normalisation, dropout, the spatial transformer and region pooling, as
+// dnnshim/ops.hpp describes ops.
 //
 //   handle.run(dnnshim::activation(x, y, DNNSHIM_ACTIVATION_GELU));
 //   handle.run(dnnshim::activation(x, y, {DNNSHIM_ACTIVATION_LEAKY_RELU, 0.1}));
@@ -122,6 +122,20 @@ DNNSHIM_MUST_USE inline Op grid_sample_dgrid(const Tensor& x, const Tensor& grid
   return Op(DNNSHIM_OP_GRIDSAMPLE, DNNSHIM_PASS_DW,
             {{DNNSHIM_X, &x}, {DNNSHIM_W, &grid}, {DNNSHIM_DY, &dy}, {DNNSHIM_DW, &dgrid}},
             options);
+}
+
+// As torchvision's roi_pool: regions is K, 5 and y is K, C, H, W.
+DNNSHIM_MUST_USE inline Op roi_pool(const Tensor& x, const Tensor& regions, const Tensor& y,
+                                    double scale = 1, bool average = false) {
+  return Op(DNNSHIM_OP_ROIPOOL, DNNSHIM_PASS_FORWARD,
+            {{DNNSHIM_X, &x}, {DNNSHIM_W, &regions}, {DNNSHIM_Y, &y}})
+      .params(dnnshimRoiPoolParams_t{sizeof(dnnshimRoiPoolParams_t), scale, average ? 1 : 0});
+}
+DNNSHIM_MUST_USE inline Op roi_pool_dx(const Tensor& x, const Tensor& regions, const Tensor& dy,
+                                       const Tensor& dx, double scale = 1, bool average = false) {
+  return Op(DNNSHIM_OP_ROIPOOL, DNNSHIM_PASS_DX,
+            {{DNNSHIM_X, &x}, {DNNSHIM_W, &regions}, {DNNSHIM_DY, &dy}, {DNNSHIM_DX, &dx}})
+      .params(dnnshimRoiPoolParams_t{sizeof(dnnshimRoiPoolParams_t), scale, average ? 1 : 0});
 }
 
 }  // namespace dnnshim

@@ -72,6 +72,8 @@ DNNSHIM_API dnnshimStatus_t dnnshimInitTensor(dnnshimTensor_t* tensor, void* dat
  *                 DX           x [z] dy                 dx
  *   REDUCE        FORWARD      x                        y, of any floating type; [indices]
  *                 DX           [x] dy                   dx
+ *   ROIPOOL       FORWARD      x w                      y
+ *                 DX           x w dy                   dx
  */
 typedef enum {
   DNNSHIM_OP_CONV = 0,   /* w is K, C / groups, window */
@@ -93,6 +95,7 @@ typedef enum {
   DNNSHIM_OP_FILL = 16,        /* y = alpha + beta * y */
   DNNSHIM_OP_ELEMENTWISE = 17, /* x and z repeat along their axes of extent 1 */
   DNNSHIM_OP_REDUCE = 18,      /* along the axes on which y has extent 1 */
+  DNNSHIM_OP_ROIPOOL = 19,     /* w is K regions of 5 values, and y is K, C, H, W */
   DNNSHIM_OP_END = DNNSHIM_ENUM_END
 } dnnshimOpKind_t;
 
@@ -258,6 +261,16 @@ typedef struct {
   size_t size;
   dnnshimReduceTensorOp_t function;
 } dnnshimReduceParams_t;
+
+/* A region is the number of its sample, then the column and row of its first cell and those of its
+ * last, which are multiplied by `scale` and rounded. With half data, regions may be float. Each
+ * output is the maximum or the average of one tile, or 0 if that lies outside x. Without these, the
+ * scale is 1 and it is the maximum, which skips NaN. */
+typedef struct {
+  size_t size;
+  double scale;
+  int average;
+} dnnshimRoiPoolParams_t;
 
 /* `sum` replaces values on the handle's device by their sums over all processes, in the order of
  * `stream`. It may call dnnshimDownload and dnnshimUpload. dnnshim/nccl.h has one. */

@@ -24,7 +24,7 @@ void tidy(Problem& p) {
     }
   }
   p.op->tidy(p);
-  if (p.type() != Type::f32) p.tf32 = false;
+  if (p.type() != Type::f32 && !p.has_wide_result()) p.tf32 = false;
   p.set_scalars(class_of(p));
 }
 

@@ -22,7 +22,8 @@
   X(gridsample, GRIDSAMPLE)   \
   X(fill, FILL)               \
   X(elementwise, ELEMENTWISE) \
-  X(reduce, REDUCE)
+  X(reduce, REDUCE)           \
+  X(roipool, ROIPOOL)
 
 // Only we make these, so they have a definition alone.
-#define DNNSHIM_INTERNAL_OPS(X) X(fold, ) X(scatter, ) X(tally, ) X(advance, )
+#define DNNSHIM_INTERNAL_OPS(X) X(fold, ) X(scatter, ) X(spread, ) X(tally, ) X(advance, )

@@ -110,6 +110,13 @@ struct ReduceParams {
   auto key() const { return std::tie(function, skip_nan); }
 };
 
+struct RoiParams {
+  double scale = 1;  // from the regions' coordinates to cells
+  bool average = false;
+
+  auto key() const { return std::tie(scale, average); }
+};
+
 struct TallyParams {
   int64_t count = 0;  // this process's values in each channel
 
@@ -118,7 +125,7 @@ struct TallyParams {
 
 using Parameters = std::variant<NoParams, WindowParams, ConvParams, PoolParams, BatchNormParams,
                                 CopyParams, SoftmaxParams, ActivationParams, LrnParams, GridParams,
-                                ElementwiseParams, ReduceParams, TallyParams>;
+                                ElementwiseParams, ReduceParams, RoiParams, TallyParams>;
 
 // A Problem's parameters. These throw if it is of another op.
 template <class P>
@@ -160,6 +167,10 @@ auto& elementwise_of(P& problem) {
 template <class P>
 auto& reduce_of(P& problem) {
   return std::get<ReduceParams>(problem.params);
+}
+template <class P>
+auto& roi_of(P& problem) {
+  return std::get<RoiParams>(problem.params);
 }
 template <class P>
 auto window_of(P& problem) -> decltype(std::get<WindowParams>(problem.params)) {

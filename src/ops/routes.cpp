@@ -28,10 +28,7 @@ void keep_order(const Backend& /*backend*/, const Problem& /*p*/, Merit /*own*/,
 constexpr struct {
   Op op;
   decltype(arrange_routes)* arrange;
-} kArrangers[] = {{Op::conv, arrange_conv_routes},
-                  {Op::lrn, keep_order},
-                  {Op::divnorm, keep_order},
-                  {Op::reduce, keep_order}};
+} kArrangers[] = {{Op::conv, arrange_conv_routes}, {Op::lrn, keep_order}, {Op::reduce, keep_order}};
 
 // An engine that builds a graph for each attempt soon hands over, if another of cuDNN's can take
 // it.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/defs/window.h"
+#include "runtime/cudnn_objects.h"
 #include "runtime/errata.h"
 #include "runtime/features.h"
 
@@ -43,7 +44,9 @@ void classic_convolution(const CudnnLevel& level, const Problem& p, Capabilities
   caps.unequal_padding = false;
   caps.channels_last = level.offered >= since::kChannelsLastConv;
   caps.epilogue = caps.residual = level.offered >= since::kFusedResidual && fuses_residual(p);
-  if (caps.residual) caps.channel_slices = false;
+  if (!caps.residual) return;
+  caps.channel_slices = false;
+  caps.alignment = kFullAlignment;
 }
 
 void classic_pooling(const CudnnLevel& level, const Problem& /*p*/, Capabilities& caps) {
@@ -113,11 +116,11 @@ bool notes_are_complete(const CudnnLevel& level) {
 bool fuses_residual(const Problem& p) {
   const int64_t lanes = kFullAlignment / size_of(p.type());
   const auto fits = [&](Slot slot) {
-    return p[slot].dims[1] % lanes == 0 && is_packed(p[slot], Format::channels_last);
+    return p[slot].dims[1] % lanes == 0 && is_packed(p[slot], common_format(p));
   };
   return p.pass == Pass::fwd && p.scaling.beta != 0 && p.has(kBias) && !p.has_wide_bias() &&
-         p.relu && (p.type() == Type::f16 || p.tf32) && !is_3d(p) && conv_of(p).groups == 1 &&
-         conv_of(p).dilation == Axes{1, 1, 1} && fits(kX) && fits(kY);
+         p.relu && (p.type() == Type::f16 || p.type() == Type::f32) && !is_3d(p) &&
+         conv_of(p).groups == 1 && conv_of(p).dilation == Axes{1, 1, 1} && fits(kX) && fits(kY);
 }
 
 Capabilities classic_capabilities(const CudnnLevel& level, const Problem& p) {
@@ -140,6 +143,7 @@ Capabilities graph_capabilities(const CudnnLevel& level, const Problem& p) {
   caps.scaling = !has_any(p.scaling);
   caps.epilogue =
       level.offered >= since::kGraphEpilogue && p.pass == Pass::fwd && p.scaling.is_default();
+  if (p.has_wide_result()) caps.f16 = caps.bf16 = false;
   apply_errata(Api::graph, level, p, caps);
   return caps;
 }

@@ -64,7 +64,7 @@ bool offers_graph(const CudnnLevel& level);
 bool notes_are_complete(const CudnnLevel& level);
 
 // Whether the classic call that adds a residual, a bias and ReLU has a tensor core kernel for it.
-bool fuses_residual(const Problem& convolution);
+bool fuses_residual(const Problem& problem);
 
 // For a normalised problem, errata included.
 Capabilities classic_capabilities(const CudnnLevel& level, const Problem& problem);

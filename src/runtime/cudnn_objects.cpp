@@ -73,7 +73,8 @@ NativeShape native_shape(const Layout& layout, Format format, bool three_d) {
 
 Format common_format(const Problem& p) {
   for (const Slot slot : {kX, kW, kY, kDx}) {
-    if (p.has(slot) && !has_packed_samples(p[slot], Format::channels_first)) {
+    if (p.has(slot) && p.role(slot).kind != Kind::grid &&
+        !has_packed_samples(p[slot], Format::channels_first)) {
       return Format::channels_last;
     }
   }

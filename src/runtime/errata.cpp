@@ -43,6 +43,15 @@ constexpr Erratum kErrata[] = {
      "3D half convolutions on tensor cores are wrong, so they run in float32",
      "https://github.com/pytorch/pytorch/issues/40275"},
 
+    {Op::conv, Api::classic, make_version(7, 6), make_version(8),
+     [](const Problem& p) {
+       return p.pass == Pass::dx && is_half(p.type()) && p.scaling.beta != 0 &&
+              conv_of(p).groups > 1 && p[kW].dims[1] == 1;
+     },
+     [](Capabilities& caps) { caps.f16 = caps.bf16 = false; },
+     "a half depthwise data gradient with a beta crashes, so it runs in float32",
+     "on 7.6.5: conv x=2x28x56x56 w=28x1x1x1 groups=28 beta=1 type=f16 pass=dx"},
+
     {Op::conv,
      Api::both,
      make_version(8),

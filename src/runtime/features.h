@@ -27,7 +27,6 @@ constexpr int kFusedResidual = make_version(8);
 
 constexpr int kTensorArithmetic = make_version(5);
 constexpr int kSpatialTransformer = make_version(5);
-constexpr int kElu = make_version(6);
 constexpr int kReductions = make_version(6);
 constexpr int kMoreArithmetic =
     make_version(7);  // the square root, "not", and a product without zeros

@@ -91,7 +91,7 @@ Floats mask_of(double probability, uint64_t seed,
                dnnshimTensorFormat_t format = DNNSHIM_TENSOR_NCHW) {
   const Handle handle("cpu");
   const Dims dims{4, 16, 32, 32};
-  const Floats ones(1 << 16, 1), y(ones.size()), mask(ones.size());
+  Floats ones(1 << 16, 1), y(ones.size()), mask(ones.size());
   handle.run(dropout({ones.data(), dims, format}, {y.data(), dims, format}, probability, seed));
   handle.run(copy({y.data(), dims, format}, {mask.data(), dims}).blend(1 - probability, 0));
   return mask;

@@ -22,4 +22,5 @@
 #include "engines/tuned/channel.cu"
 #include "engines/tuned/copy.cu"
 #include "engines/tuned/depthwise.cu"
+#include "engines/tuned/layers.cu"
 #include "engines/tuned/pool.cu"

@@ -187,8 +187,8 @@ TEST_P(Tuned, BatchNormAndBias) {
 
 TEST_P(Tuned, ActivationsArithmeticAndDropout) {
   check_random(80, [&] {
-    const int64_t n = up_to(3), c = up_to(2) == 1 ? 4 * up_to(3) : up_to(9), h = up_to(12),
-                  w = up_to(2) == 1 ? 4 * up_to(9) : up_to(30);
+    const int64_t n = up_to(3), c = up_to(2) == 1 ? 8 * up_to(2) : up_to(9), h = up_to(12),
+                  w = up_to(2) == 1 ? 8 * up_to(4) : up_to(30);
     const auto maybe = [&](int64_t extent) { return up_to(2) == 1 ? extent : 1; };
     const std::string x = cat(" x=", n, "x", c, "x", h, "x", w, pick({"", "", " x.align=4"}));
     const std::string z = cat(" z=", maybe(n), "x", maybe(c), "x", maybe(h), "x", maybe(w));
@@ -201,6 +201,34 @@ TEST_P(Tuned, ActivationsArithmeticAndDropout) {
         cat("elementwise", x, " xgain=2 fn=", pick({"sqrt", "not"}))};
     return lines[up_to(7) % 4];
   });
+}
+
+TEST_P(Tuned, Sampler) {
+  const auto line = [&](const char* pass) {
+    const int64_t n = up_to(3);
+    return cat("gridsample x=", n, "x", up_to(20), "x", up_to(9), "x", up_to(9), " w=", n, "x2x",
+               up_to(12), "x", up_to(12), pick({"", " corners=1"}), pass);
+  };
+  check_random(30, [&] { return line(up_to(2) == 1 ? "" : " pass=dw"); });
+
+  // The data gradient is a fill, the kernel and perhaps a copy.
+  const DeviceScope scope(context_->device());
+  for (int i = 0; i < 15 * rounds_; ++i) {
+    const Problem problem =
+        parse_problem(cat(line(" pass=dx"), pick({"", " type=f16", " alpha=2 beta=0.5"})));
+    const Problem p = normalise(problem);
+    Program program;
+    kScatter.expand(Call::whole(p), {}, program);
+    const auto sequence = std::make_shared<Sequence>("", program.temporary_bytes());
+    for (const Program::Entry& entry : program.entries()) {
+      Problem part = entry.call.given(p);
+      tidy(part);
+      sequence->add(entry, tuned::candidates(part, *gpu_).at(0).build());
+    }
+    EXPECT_EQ(first_failure(*context_, problem, std::make_shared<Plan>(problem, nullptr, sequence)),
+              "")
+        << problem_line(problem);
+  }
 }
 
 TEST_P(Tuned, ResidentBatchNorm) {
@@ -297,7 +325,7 @@ TEST_P(Tuned, SpaceToDepthOnThePlainAndTheTunedKernels) {
     Program program;
     kSpaceToDepth.expand(Call::whole(p), caps, program);
     const auto sequence = std::make_shared<Sequence>("", program.temporary_bytes());
-    for (Program::Entry entry : program.entries()) {
+    for (const Program::Entry& entry : program.entries()) {
       Problem part = entry.call.given(p);
       tidy(part);
       if (part.op == Op::conv) {

@@ -5,6 +5,7 @@
 #include <regex>
 #include <set>
 
+#include "core/checked.h"
 #include "core/problem_line.h"
 #include "ops/context.h"
 #include "ops/lower/rewrites.h"
@@ -153,7 +154,9 @@ class Audit : public testing::TestWithParam<Setup> {
   void run(const Problem& p, Step& step) {
     Pointers data{};
     for (int slot = 0; slot < kSlotCount; ++slot) {
-      if (p.has(slot)) data[slot] = tensors_[slot];
+      if (p.has(slot))
+        data[slot] = static_cast<char*>(tensors_[slot]) +
+                     round_up(-p[slot].span_begin() * size_of(p[slot].type), kMemoryAlignment);
     }
     take_launches();
     // For a product with one result, cuBLAS 11 wants a driver table whose layout is not known. That

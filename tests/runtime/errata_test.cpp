@@ -39,6 +39,7 @@ std::vector<Case> cases() {
   const std::string doubling = "deconv x=1x4x3x4x3 w=4x2x2x2x2 stride=2 groups=2 type=f16";
   const std::string stem = "conv x=64x3x224x224 w=64x3x7x7 stride=2 pad=3 type=f16 pass=dw";
   const std::string pool = " window=3 stride=2 pad=1 type=f16 pass=dx";
+  const std::string depthwise = "conv x=2x28x56x56 w=28x1x1x1 groups=28 type=f16 pass=dx";
   const Api classic = Api::classic, graph = Api::graph;
   // clang-format off
   return {
@@ -46,6 +47,7 @@ std::vector<Case> cases() {
        {{40007}, {70500}}, {{70600}}, cube},
       {classic, cube + " type=f16", runs_in_float,
        {{70001}, {80004}}, {{60021}, {80005}}, "conv x=2x4x9x9x9 w=8x4x3x3x3 type=f16"},
+      {classic, depthwise + " beta=1", runs_in_float, {{70605}}, {{70500}, {80005}}, depthwise},
       {classic, doubling + " layout=nhwc", [](const Capabilities& caps) { return !caps.groups; },
        {{80005, 80}, {80907}}, {{80005, 75}, {90000}}, doubling},
       {graph, small + " stride=4 dilation=2 type=f16 pass=dx", [](const Capabilities& caps) { return !caps.dilation; },

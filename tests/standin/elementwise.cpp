@@ -33,12 +33,8 @@ Var activated(Tape& tape, const Activation& a, Var x) {
   if (a.mode == kSigmoid) return tape.sigmoid(x);
   if (a.mode == kTanh) return tape.tanh(x);
   if (a.mode == kSwish) return tape.multiply(x, tape.sigmoid(tape.multiply({a.swish_beta}, x)));
-  if (a.mode == kElu && x.value < 0) {
-    // exp(x) - 1, in a form that keeps its digits near 0.
-    const auto sum = tape.subtract(tape.exp(x), {-1});
-    return tape.multiply(tape.multiply({a.coefficient}, sum), tape.tanh(tape.multiply({0.5}, x)));
-  }
-  if (a.mode == kElu) return x;
+  if (a.mode == kElu)
+    return x.value >= 0 ? x : tape.multiply({a.coefficient}, tape.subtract(tape.exp(x), {1}));
   if (!(x.value > 0)) return {relu(x.value, a.nan)};
   return a.mode == kClipped ? Tape::clamp(x, 0, a.coefficient) : x;
 }

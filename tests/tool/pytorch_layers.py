@@ -47,6 +47,16 @@ def gridsample(p, outputs):
     return F.grid_sample(p.x, grid, align_corners=p.flag("corners"))
 
 
+def roipool(p, outputs):
+    from torchvision.ops import roi_pool
+
+    count, _, *size = p.numbers("out")
+    regions = p.tensor("w", [count, 5], 0).detach()
+    # Where a tile ends depends on the type that it is worked out in.
+    kind = torch.float64 if p.type == "f64" else torch.float32
+    return roi_pool(p.x.to(kind), regions.to(kind), size, p.real("scale", 1)).double()
+
+
 def fill(p, outputs):
     return torch.ones_like(p.inputs.pop("x"))
 

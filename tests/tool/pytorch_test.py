@@ -10,12 +10,13 @@ import sys
 import tempfile
 import zlib
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from pathlib import Path
 
 try:
     import numpy as np
-    import torch
     import pytorch_layers
+    import torch
     import torch.nn.functional as F
 except ImportError:
     print("PyTorch is not installed")
@@ -25,6 +26,10 @@ TYPES = {"f32": torch.float32, "f64": torch.float64, "f16": torch.float16, "bf16
 # Relative to the largest value of the tensor.
 EMULATOR = os.environ.get("DNNSHIM_TEST_EMULATOR", "").split()
 TOLERANCES = {"f32": 2e-5, "f64": 1e-12, "f16": 2e-3, "bf16": 1.6e-2}
+
+
+# PyTorch's dropout has other masks, so layers_test has the statistics.
+WITHOUT_PEER = ("dropout", "roipool fn=mean" if find_spec("torchvision") else "roipool")
 
 
 class Problem:
@@ -214,7 +219,7 @@ if __name__ == "__main__":
         line.split("#")[0].strip()
         for f in sys.argv[2:]
         for line in Path(f).read_text().splitlines()
-        if not line.startswith("dropout")  # PyTorch has other masks; layers_test has the statistics
+        if not line.startswith(WITHOUT_PEER)
     ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         verdicts = list(pool.map(disagreement, filter(None, lines)))

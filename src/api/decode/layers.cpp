@@ -1,4 +1,4 @@
-// Activations, local normalisation, dropout and the spatial transformer.
+// Activations, local normalisation, dropout, the spatial transformer and regions of interest.
 #include "api/decode/fields.h"
 
 namespace dnnshim::impl::decode {
@@ -49,5 +49,11 @@ void affinegrid(Fields& fields, Problem& p) {
 }
 
 void gridsample(Fields& fields, Problem& p) { affinegrid(fields, p); }
+
+void roipool(Fields& fields, Problem& p) {
+  fields.tensors();
+  if (const auto* const params = fields.params<dnnshimRoiPoolParams_t>())
+    roi_of(p) = {params->scale, params->average != 0};
+}
 
 }  // namespace dnnshim::impl::decode

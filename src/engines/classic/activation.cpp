@@ -36,11 +36,10 @@ StepPtr activation(CudnnHandle& handle, const Problem& p) {
   using F = Nonlinearity;
   const F f = activation_of(p).function;
   if (f == F::identity || f == F::leaky || f == F::gelu) refuse("cuDNN lacks this activation");
-  if (f == F::elu) require_release(handle.level, since::kElu, "ELU");
+  if (f == F::elu) refuse("cuDNN's ELU loses digits near 0");
   if (f == F::silu) require_release(handle.level, since::kSwish, "SiLU");
   if (p.pass == Pass::dx) {
-    if (f == F::clipped || f == F::elu)
-      refuse("cuDNN takes the other slope at this activation's kink");
+    if (f == F::clipped) refuse("cuDNN takes the other slope at this activation's kink");
     if ((f == F::sigmoid || f == F::tanh) && !p.has(kZ)) refuse("cuDNN needs y for this gradient");
   }
   return activation_call(handle, p, activation_of(p));

@@ -6,7 +6,6 @@ namespace {
 
 bool is_allowed(const Algorithm& algorithm, const Problem& p, const Avoided& avoided) {
   if (avoided.algorithms[algorithm.number]) return false;
-  if (p.has_epilogue() && algorithm.transform != Transform::none) return false;
   // The algorithms that vary between runs add up in the output, and so in its precision.
   if (!algorithm.deterministic) return !p.policy.deterministic && !is_half(p.type());
   switch (algorithm.transform) {
@@ -38,7 +37,7 @@ class ConvolutionStep : public Step {
         bytes_(calls_->workspace(algorithm)) {}
 
   void fuse(const Cudnn& cudnn, const Problem& p) {
-    bias_ = flat_tensor(cudnn, p[kBias], Format::channels_last);
+    bias_ = flat_tensor(cudnn, p[kBias], common_format(p));
     relu_ = make_activation(cudnn);
   }
 
@@ -78,7 +77,7 @@ std::vector<Candidate> convolution(CudnnHandle& handle, const Problem& p) {
        asks_advice(p) ? calls->ranked(p.workspace_limit()) : calls->algorithms()) {
     if (!is_allowed(*algorithm, p, caps.avoided)) continue;
     candidates.emplace_back(algorithm->name, [=, &cudnn = handle.cudnn] {
-      const auto step = std::make_shared<ConvolutionStep>(calls, *algorithm, function);
+      auto step = std::make_shared<ConvolutionStep>(calls, *algorithm, function);
       if (p.has_epilogue()) step->fuse(cudnn, p);
       return step;
     });

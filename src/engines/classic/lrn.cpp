@@ -21,6 +21,7 @@ Native make_lrn(const Cudnn& cudnn, const LrnParams& own, int64_t size) {
 StepPtr lrn(CudnnHandle& handle, const Problem& p) {
   const Cudnn& cudnn = handle.cudnn;
   const bool forward = p.pass == Pass::fwd;
+  if (p.type() == Type::f64) refuse("cuDNN's sums of squares lose digits in double");
   const bool needs_y = !forward && handle.level.offered < since::kLrnIgnoresOutput;
   return make_step(
       title(forward ? "cudnnLRNCrossChannelForward" : "cudnnLRNCrossChannelBackward"),
@@ -51,6 +52,7 @@ StepPtr divnorm(CudnnHandle& handle, const Problem& p) {
   const bool three_d = has_depth(p) || size[2] > 1;
   if (size[3] != size[4] || (three_d && size[2] != size[4]))
     refuse("cuDNN's windows have equal sides");
+  if (p.has(kZ) && !p.scaling.is_default()) refuse("with means, cuDNN scales its result wrongly");
   if (!forward && size[4] % 2 == 0) refuse("cuDNN's gradient is wrong for even windows");
   if (!forward && p.has(kZ) != p.has(kDz)) refuse("cuDNN gives the gradient of any means");
   const int64_t temporary = round_up(p[kY].bytes(), kMemoryAlignment);

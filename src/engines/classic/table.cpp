@@ -48,13 +48,13 @@ constexpr Row kRows[] = {
     {Op::softmax, Pass::dx, one<softmax>},
     {Op::logsoftmax, Pass::fwd, one<softmax>},
     {Op::logsoftmax, Pass::dx, one<softmax>},
-    // Our ELU is sure to keep its digits near 0.
-    {Op::activation, Pass::fwd, one<activation>, kYields},
+    {Op::activation, Pass::fwd, one<activation>},
     {Op::activation, Pass::dx, one<activation>},
     {Op::lrn, Pass::fwd, one<lrn>},
     {Op::lrn, Pass::dx, one<lrn>},
-    {Op::divnorm, Pass::fwd, one<divnorm>},
-    {Op::divnorm, Pass::dx, one<divnorm>},
+    // Our plain kernel is the faster.
+    {Op::divnorm, Pass::fwd, one<divnorm>, kYields},
+    {Op::divnorm, Pass::dx, one<divnorm>, kYields},
     {Op::affinegrid, Pass::fwd, one<affinegrid>},
     {Op::affinegrid, Pass::dx, one<affinegrid>},
     {Op::gridsample, Pass::fwd, one<gridsample>},

@@ -22,6 +22,7 @@ DNNSHIM_EMBED(channel)
 DNNSHIM_EMBED(pool)
 DNNSHIM_EMBED(depthwise)
 DNNSHIM_EMBED(copy)
+DNNSHIM_EMBED(layers)
 #endif
 
 namespace dnnshim::impl {
@@ -31,7 +32,8 @@ const void* plain_kernel_image() { return dnnshim_plain_fatbin; }
 const void* tuned_kernel_image([[maybe_unused]] tuned::Family family) {
 #ifdef DNNSHIM_TUNED_KERNELS
   const char* const images[] = {dnnshim_channel_fatbin, dnnshim_pool_fatbin,
-                                dnnshim_depthwise_fatbin, dnnshim_copy_fatbin};
+                                dnnshim_depthwise_fatbin, dnnshim_copy_fatbin,
+                                dnnshim_layers_fatbin};
   return images[static_cast<int>(family)];
 #else
   return nullptr;
@@ -41,7 +43,8 @@ const void* tuned_kernel_image([[maybe_unused]] tuned::Family family) {
 std::vector<const void*> kernel_images() {
   using tuned::Family;
   std::vector<const void*> images{plain_kernel_image()};
-  for (const Family family : {Family::channel, Family::pool, Family::depthwise, Family::copy}) {
+  for (const Family family :
+       {Family::channel, Family::pool, Family::depthwise, Family::copy, Family::layers}) {
     images.push_back(tuned_kernel_image(family));
   }
   images.erase(std::remove(images.begin(), images.end(), nullptr), images.end());

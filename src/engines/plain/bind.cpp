@@ -81,6 +81,10 @@ struct SetParameters {
     args.align_corners = own.align_corners;
     args.unit_at_start = own.unit_at_start;
   }
+  void operator()(const RoiParams& own) const {
+    (*this)(WindowParams());
+    args.regions = {p[kW].dims[0], p[kX].dims[0], own.scale, own.average};
+  }
   void operator()(const TallyParams& own) const { args.count = static_cast<double>(own.count); }
   void operator()(const CopyParams& copy) const { args.function = copy.function; }
   // Kernels that need no more than their domain.

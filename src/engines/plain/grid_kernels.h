@@ -1,7 +1,7 @@
 // The spatial transformer. Channel 0 of a grid goes across, and channel 1 down.
 #pragma once
 
-#include "engines/plain/kernel_args.h"
+#include "engines/plain/scattering.h"
 
 namespace dnnshim {
 namespace impl {
@@ -39,30 +39,32 @@ struct MatrixGradient : Reduction, AffineMap {
 };
 
 // Where a coordinate falls on an axis of x: `share` of the way from cell `low` to the next.
-template <class Real>
+template <class Real, class Int = int64_t>
 struct Between {
-  DNNSHIM_SHARED Between(const KernelArgs& a, const Index& output, int channel, int64_t cells)
-      : extent(cells), step(Real(a.align_corners ? cells - 1 : cells) / 2) {
-    const Real place = a.t[kW].get<Real>(Index{output.n, channel, 0, output.h, output.w}) * step +
-                       Real(cells - 1) / 2;
+  DNNSHIM_SHARED Between(Real coordinate, Int cells, bool align_corners)
+      : extent(cells), step(Real(align_corners ? cells - 1 : cells) / 2) {
+    const Real place = coordinate * step + Real(cells - 1) / 2;
     share = place - floor(place);
-    low = place >= -1 && place < Real(cells) ? int64_t(floor(place)) : -2;
+    low = place >= -1 && place < Real(cells) ? Int(floor(place)) : -2;
   }
   // For the cell `low`, or with `side` 1 the next.
   DNNSHIM_SHARED bool exists(int side) const { return low + side >= 0 && low + side < extent; }
   DNNSHIM_SHARED Real weight(int side) const { return side == 1 ? share : 1 - share; }
 
-  int64_t extent;
+  Int extent;
   Real step;   // in cells, for a unit of the coordinate
   Real share;  // NaN if the coordinate is not finite
-  int64_t low;
+  Int low;
 };
 
 // The four cells of x round an output's place.
 template <class Real>
 struct Corners {
   DNNSHIM_SHARED Corners(const KernelArgs& a, const Index& output)
-      : across(a, output, 0, a.w.input), down(a, output, 1, a.h.input) {}
+      : across(a.t[kW].get<Real>(Index{output.n, 0, 0, output.h, output.w}), a.w.input,
+               a.align_corners),
+        down(a.t[kW].get<Real>(Index{output.n, 1, 0, output.h, output.w}), a.h.input,
+             a.align_corners) {}
 
   DNNSHIM_SHARED bool exists(int corner) const {
     return down.exists(corner / 2) && across.exists(corner % 2);
@@ -129,32 +131,7 @@ struct GatherSamples {
   }
 };
 
-// On the host, one thread has a whole plane.
-template <class Real>
-DNNSHIM_SHARED void add_to(Real* sum, Real term) {
-#ifdef __CUDA_ARCH__
-  atomicAdd(sum, term);
-#else
-  *sum += term;
-#endif
-}
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
-DNNSHIM_SHARED void add_to(double* sum, double term) {
-  unsigned long long* const word = reinterpret_cast<unsigned long long*>(sum);
-  for (unsigned long long seen = *word, expected = ~seen; seen != expected;) {
-    expected = seen;
-    seen = atomicCAS(word, expected, __double_as_longlong(__longlong_as_double(expected) + term));
-  }
-}
-#endif
-
-// Adds to a dx of float or double.
-struct ScatterSamples : Reduction {
-  static const bool kRevisits = true;
-  static const bool kByThreadToo = true;
-  static const bool kScatters = true;
-  static const int kSums = 1;
-
+struct ScatterSamples : Scattering {
   template <class Real>
   static DNNSHIM_SHARED void scatter(const KernelArgs& a, const Index& o) {
     const Corners<Real> corners(a, o);
@@ -166,8 +143,6 @@ struct ScatterSamples : Reduction {
     }
   }
 
-  static DNNSHIM_SHARED void add(const KernelArgs&, const Index&, const Index&, Sums&) {}
-  static DNNSHIM_SHARED void publish(const KernelArgs&, const Index&, const Sums&) {}
   static DNNSHIM_SHARED void apply(const KernelArgs& a, const Index& plane, const Index& r,
                                    const Sums&) {
     if (a.t[kDx].type == Type::f64) return scatter<double>(a, merged(plane, r));

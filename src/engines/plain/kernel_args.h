@@ -107,6 +107,12 @@ struct Neighbourhood {
   double scale, power, k;
 };
 
+struct Regions {
+  int64_t count, samples;  // of w, and of x
+  double scale;
+  bool average;
+};
+
 struct KernelArgs {
   View t[kSlotCount];
   Axis d, h, w;
@@ -117,6 +123,7 @@ struct KernelArgs {
   Function function;
   Elementary elementary;
   Neighbourhood neighbourhood;
+  Regions regions;
   Reducer reducer;
   double count;  // of a tally
   bool flip, relu, count_pad, skip_nan, batch_centre, frozen, align_corners, unit_at_start;

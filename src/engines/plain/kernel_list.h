@@ -9,6 +9,7 @@
 #include "engines/plain/pointwise_kernels.h"
 #include "engines/plain/pool_kernels.h"
 #include "engines/plain/reduce_kernels.h"
+#include "engines/plain/roipool_kernels.h"
 #include "engines/plain/softmax_kernels.h"
 #include "engines/plain/tally_kernels.h"
 
@@ -41,6 +42,8 @@
   X(SampleGrid, gridsample, fwd)          \
   X(GatherSamples, gridsample, dx)        \
   X(GridGradient, gridsample, dw)         \
+  X(RoiPool, roipool, fwd)                \
+  X(GatherRegions, roipool, dx)           \
   X(TallyMoments, tally, fwd)             \
   X(ConcludeMoments, tally, train)        \
   X(TallyGradients, tally, dx)            \
@@ -59,4 +62,5 @@
   X(Reduce, reduce, fwd)                 \
   X(ReduceGradient, reduce, dx)          \
   X(MatrixGradient, affinegrid, dx)      \
+  X(SpreadRegions, spread, dx)           \
   X(ScatterSamples, scatter, dx)

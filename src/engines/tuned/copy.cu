@@ -1,5 +1,4 @@
 #include "engines/tuned/copy_args.h"
-#include "engines/tuned/elementary.cuh"
 #include "engines/tuned/fold.cuh"
 
 namespace dnnshim::impl::tuned {
@@ -28,15 +27,7 @@ struct Repack {
   }
 
   static DNNSHIM_SHARED void write(const CopyArgs& a, int64_t at, Floats<kLanes> values) {
-    To* const to = static_cast<To*>(a.to) + at;
-    DNNSHIM_UNROLL
-    for (int i = 0; i < kLanes; ++i) values[i] *= a.alpha;
-    if (a.beta != 0) {
-      const Floats<kLanes> old = Pack<To, kLanes>::at(to).floats();
-      DNNSHIM_UNROLL
-      for (int i = 0; i < kLanes; ++i) values[i] += a.beta * old[i];
-    }
-    Pack<To, kLanes>::of(values).put(to);
+    store_blended(static_cast<To*>(a.to) + at, values, a.alpha, a.beta);
   }
 
   static DNNSHIM_SHARED void rows(const CopyArgs& a) {
@@ -107,15 +98,5 @@ DNNSHIM_HALF_COPIES(bf16)
   DNNSHIM_KERNEL(fold_##T, (kBlockThreads), FoldArgs, fold<T>) \
   DNNSHIM_KERNEL(unfold_##T, (kBlockThreads), FoldArgs, unfold<T>)
 DNNSHIM_EACH_TYPE(DNNSHIM_FOLDS)
-
-#define DNNSHIM_ELEMENTARY(Function, T)                                                         \
-  DNNSHIM_KERNEL(Function##_1_##T, (kBlockThreads), ElementaryArgs, elementary<Function, T, 1>) \
-  DNNSHIM_KERNEL(Function##_4_##T, (kBlockThreads), ElementaryArgs,                             \
-                 elementary<Function, T, kElementaryLanes>)
-#define DNNSHIM_ELEMENTARIES(T)          \
-  DNNSHIM_ELEMENTARY(Activating, T)      \
-  DNNSHIM_ELEMENTARY(Differentiating, T) \
-  DNNSHIM_ELEMENTARY(Calculating, T) DNNSHIM_ELEMENTARY(Masking, T)
-DNNSHIM_EACH_TYPE(DNNSHIM_ELEMENTARIES)
 
 }  // namespace dnnshim::impl::tuned

@@ -21,32 +21,34 @@ StepPtr build_job(const Problem& p, const Job& job, Gpu& gpu) {
       p[job.first], numbers ? packed_like(p[result], Format::channels_first) : p[job.second],
       p[result]};
   std::vector<Run<kWalkers>> axes = merged_axes(tensors);
+  const auto vector = static_cast<int>(kFullAlignment / size_of(p.type()));
   const auto takes_packs = [&](Walker k) {
-    return (k != kOutput && axes[0].strides[k] == 0) ||
-           has_vectors(tensors[k], axes, k, 0, kElementaryLanes);
+    return (k != kOutput && axes[0].strides[k] == 0) || has_vectors(tensors[k], axes, k, 0, vector);
   };
   const int lanes =
       takes_packs(kOutput) && takes_packs(kFirstInput) && (numbers || takes_packs(kSecondInput))
-          ? kElementaryLanes
+          ? vector
           : 1;
 
   ElementaryArgs args{};
-  std::copy_n(axes[0].strides.begin(), 2, args.lane_strides);
+  for (const Walker k : {kFirstInput, kSecondInput})
+    args.lane_strides[k] = static_cast<int>(axes[0].strides[k]);
   axes[0].group(lanes);
-  constexpr int kPerBlock = kPacksAtOnce * kBlockThreads;
+  const int per_block = (lanes > 1 ? kPacksAtOnce : kElementsAtOnce) * kBlockThreads;
   const int64_t count = p[result].count() / lanes;
-  if (count > INT32_MAX - kPerBlock) refuse("it has too many elements for the tuned kernel");
   args.count = static_cast<int>(count);
   for (const Run<kWalkers>& axis : axes) {
     args.axes[args.rank].extent = Divisor::of(axis.extent);
-    std::copy_n(axis.strides.begin(), kWalkers, args.axes[args.rank++].strides);
+    for (int k = 0; k < kWalkers; ++k)
+      args.axes[args.rank].strides[k] = axis.extent > 1 ? static_cast<int>(axis.strides[k]) : 0;
+    ++args.rank;
   }
   args.formula = kernel_args(p).elementary;
   args.seed.type = p[kZ].type;
 
-  const Launch launch =
-      gpu.prepare(Family::copy, cat(job.function, "_", lanes, "_", name_of(p.type())),
-                  {nullptr, ceil_div(count, kPerBlock), kBlockThreads});
+  const Launch launch = gpu.prepare(
+      Family::layers, cat(job.function, lanes > 1 ? "_vectors_" : "_elements_", name_of(p.type())),
+      {nullptr, ceil_div(count, per_block), kBlockThreads});
   return make_step(cat("cuda (tuned ", name_of(p.op), ")"), 0,
                    [=, &gpu](const Pointers& data, const Scalars& scalars, char*, Stream stream) {
                      ElementaryArgs bound = args;
@@ -62,7 +64,7 @@ StepPtr build_job(const Problem& p, const Job& job, Gpu& gpu) {
 }
 
 std::vector<Candidate> for_job(const Problem& p, const Job& job, Gpu& gpu) {
-  if (p[p.result_slot()].type != p.type()) return {};
+  if (p[p.result_slot()].type != p.type() || !has_narrow_offsets(p)) return {};
   return {{"tuned", [p, job, &gpu] { return build_job(p, job, gpu); }}};
 }
 

@@ -6,28 +6,28 @@
 
 namespace dnnshim::impl::tuned {
 
-constexpr int kElementaryLanes = 4;
-constexpr int kPacksAtOnce = 4;
+// What a thread loads before it computes.
+constexpr int kPacksAtOnce = 2, kElementsAtOnce = 4;
 
 // What moves along an axis. Dropout's second is no tensor, but the number of the element.
 enum Walker { kFirstInput, kSecondInput, kOutput, kWalkers };
 
 struct ElementaryAxis {
   Divisor extent;
-  int64_t strides[kWalkers];
+  int strides[kWalkers];
 };
 
 struct ElementaryArgs {
   const void* inputs[2];
   void* output;
-  View seed;
   // Innermost first, which counts packs. An input's lanes are `lane_strides` apart: 1, or 0 if it
   // repeats.
   ElementaryAxis axes[kMaxRank];
-  int64_t lane_strides[2];
+  int lane_strides[2];
   int rank, count;
-  Elementary formula;
   float alpha, beta;
+  Elementary formula;
+  View seed;
 };
 
 }  // namespace dnnshim::impl::tuned

@@ -196,6 +196,19 @@ struct alignas(sizeof(T) * kLanes) Pack {
   static DNNSHIM_SHARED uint32_t lowest_word(bf16 /*type*/) { return 0xff80ff80U; }
 };
 
+// With a beta of 0, the old values are not read.
+template <class T, int kLanes>
+DNNSHIM_SHARED void store_blended(T* address, Floats<kLanes> values, float alpha, float beta) {
+  DNNSHIM_UNROLL
+  for (int i = 0; i < kLanes; ++i) values[i] *= alpha;
+  if (beta != 0) {
+    const Floats<kLanes> old = Pack<T, kLanes>::at(address).floats();
+    DNNSHIM_UNROLL
+    for (int i = 0; i < kLanes; ++i) values[i] += beta * old[i];
+  }
+  Pack<T, kLanes>::of(values).put(address);
+}
+
 template <class Real>
 DNNSHIM_SHARED Real exchange(Real value, int distance) {
   return static_cast<Real>(__shfl_xor_sync(0xffffffffU, value, distance));

@@ -1,4 +1,6 @@
 // What the tuned kernels serve. The cuda engine has a plain kernel behind each.
+#include <algorithm>
+
 #include "engines/tuned/tuned.h"
 
 namespace dnnshim::impl::tuned {
@@ -12,6 +14,8 @@ std::vector<Candidate> average_candidates(const Problem& p, Gpu& gpu) {
 std::vector<Candidate> relu_candidates(const Problem& p, Gpu& gpu) {
   return p.scaling.is_default() ? channel_candidates(p, gpu) : std::vector<Candidate>();
 }
+
+bool only_by_timing(const Problem& /*problem*/) { return false; }
 
 struct Row {
   Op op;
@@ -39,6 +43,9 @@ constexpr Row kRows[] = {
     {Op::elementwise, Pass::fwd, arithmetic_candidates},
     {Op::dropout, Pass::fwd, dropout_candidates},
     {Op::dropout, Pass::dx, dropout_candidates},
+    {Op::gridsample, Pass::fwd, sampler_candidates, only_by_timing},
+    {Op::gridsample, Pass::dw, sampler_candidates},
+    {Op::scatter, Pass::dx, sampler_candidates},
     {Op::copy, Pass::fwd, copy_candidates},
     {Op::fill, Pass::fwd, copy_candidates},
     {Op::fold, Pass::fwd, fold_candidates},
@@ -54,6 +61,12 @@ std::vector<Candidate> candidates(const Problem& p, Gpu& gpu) {
     if (tensor.present() && (tensor.type == Type::f64 || tensor.count() == 0)) return {};
   }
   return row->candidates(p, gpu);
+}
+
+bool has_narrow_offsets(const Problem& p) {
+  return std::all_of(p.tensors.begin(), p.tensors.end(), [](const Layout& tensor) {
+    return !tensor.present() || std::max(tensor.count(), tensor.span()) < INT32_MAX - (1 << 16);
+  });
 }
 
 bool beats_cudnn(const Problem& p) {

@@ -8,7 +8,7 @@
 namespace dnnshim::impl::tuned {
 
 // One fat binary each, so that a program loads only those that it uses.
-enum class Family { channel, pool, depthwise, copy };
+enum class Family { channel, pool, depthwise, copy, layers };
 
 // The largest launch whose blocks all run at once.
 struct Room {
@@ -37,6 +37,10 @@ std::vector<Candidate> copy_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> activation_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> arithmetic_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> dropout_candidates(const Problem& problem, Gpu& gpu);
+std::vector<Candidate> sampler_candidates(const Problem& problem, Gpu& gpu);
+
+// Whether an int can count each tensor's elements and offsets, with a block's worth to spare.
+bool has_narrow_offsets(const Problem& problem);
 
 // The first of those that the table has for the op and that takes the problem.
 std::vector<Candidate> candidates(const Problem& problem, Gpu& gpu);

@@ -1,4 +1,5 @@
-// The sampler's data gradient as additions to dx, each from one element of dy.
+// The data gradient of the sampler, or of region pooling, as additions to dx, each from one element
+// of dy.
 #include "ops/lower/rewrites.h"
 #include "runtime/device.h"
 
@@ -13,14 +14,16 @@ int64_t samples_at_once(const Problem& p) {
 }
 
 bool applies(const Problem& p, const Capabilities& /*caps*/) {
+  // Any region may be in any sample, so those cannot be taken apart.
+  const int64_t pieces = p.op == Op::roipool ? 1 : Program::kMaxPieces;
   return p.pass == Pass::dx &&
-         (!is_half(p.type()) || samples_at_once(p) * Program::kMaxPieces >= p[kDx].dims[0]);
+         (!is_half(p.type()) || samples_at_once(p) * pieces >= p[kDx].dims[0]);
 }
 
 void expand(const Call& whole, const Capabilities& /*caps*/, Program& program) {
   const Problem& p = whole.problem;
   Call scatter = whole;
-  scatter.problem.op = Op::scatter;
+  scatter.problem.op = p.op == Op::roipool ? Op::spread : Op::scatter;
   if (!is_half(p.type())) {
     program.scale(whole.result(), whole.terms.scaling.beta);
     scatter.terms.scaling.beta = 1;
@@ -33,7 +36,9 @@ void expand(const Call& whole, const Capabilities& /*caps*/, Program& program) {
   for (int64_t first = 0; first < batch; first += each) {
     const int64_t count = std::min(each, batch - first);
     Call piece = scatter;
-    for (const Slot slot : {kW, kY}) piece.slice(slot, 0, first, count);
+    if (each < batch) {
+      for (const Slot slot : {kW, kY}) piece.slice(slot, 0, first, count);
+    }
     piece.set(kDx, sums.slice(0, 0, count));
     program.fill(piece.result(), 0);
     program.compute(piece);
@@ -43,6 +48,6 @@ void expand(const Call& whole, const Capabilities& /*caps*/, Program& program) {
 
 }  // namespace
 
-const Rewrite kScatter{"scattering", {Op::gridsample}, applies, expand};
+const Rewrite kScatter{"scattering", {Op::gridsample, Op::roipool}, applies, expand};
 
 }  // namespace dnnshim::impl

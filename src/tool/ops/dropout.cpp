@@ -50,8 +50,10 @@ class DropoutHarness final : public Harness {
         d.keep(create_native(c, c.CreateDropoutDescriptor, c.DestroyDropoutDescriptor));
     c.call(c.SetDropoutDescriptor, dropout, d.native(), static_cast<float>(d.p.own.probability),
            d.allocate(states), states, 1ULL);
-    d.add(0, [&d, dropout, bytes, reserve = d.allocate(bytes)](void* native, const Pointers& t,
-                                                               char*) {
+    // The gradient's speed depends on the mask, so it gets a real one.
+    void *const reserve = d.allocate(bytes), *const spare = d.allocate(d.p[kY].bytes());
+    c.call(c.DropoutForward, d.native(), dropout, d.y, spare, d.y, spare, reserve, bytes);
+    d.add(0, [&d, dropout, bytes, reserve](void* native, const Pointers& t, char*) {
       const bool forward = d.p.pass == Pass::fwd;
       d.cudnn.call(forward ? d.cudnn.DropoutForward : d.cudnn.DropoutBackward, native, dropout, d.y,
                    t[forward ? kX : kY], d.y, t[d.p.result_slot()], reserve, bytes);
