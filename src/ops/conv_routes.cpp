@@ -29,6 +29,12 @@ bool graph_scales_slowly(const Problem& p) {
   return has_any(p.scaling) && p[p.result_slot()].bytes() >= kLarge / 2;
 }
 
+// The fused call takes about 60 µs on the host, which is longer than three passes over a small
+// result.
+bool fusing_pays(const Problem& p) {
+  return fuses_residual(p) && (p[kY].bytes() >= kLarge / 2 || !is_half(p.type()));
+}
+
 // In exact math, the graph API's heuristics alone take as long as cuDNN's Find. Only it can fuse.
 bool graph_is_too_dear(const Problem& p) {
   return p.policy.quick && p.has_exact_math() && !p.has_epilogue();
@@ -78,7 +84,7 @@ void order(const Backend& backend, const Problem& p, Merit own, std::vector<Rout
       (conv_of(p).size != Axes{1, 1, 1} || p.has_epilogue())) {
     promote(EngineKind::cudnn_graph, p[kX].dims[1] > 4 ? Detour::channels_last : Detour::both);
   }
-  if (graph_may_overflow(p) || graph_scales_slowly(p) || graph_is_too_dear(p) || fuses_residual(p))
+  if (graph_may_overflow(p) || graph_scales_slowly(p) || graph_is_too_dear(p) || fusing_pays(p))
     promote(EngineKind::cudnn_classic, Detour::none);
   if (own == Merit::wins) promote(backend.own().kind(), Detour::none);
 }

@@ -21,14 +21,23 @@ void arrange_routes(const Backend& backend, const Problem& p, Merit own,
 }
 
 // For an op whose plain kernel is so far behind cuDNN's that copies cost less.
-void keep_order(const Backend& /*backend*/, const Problem& /*p*/, Merit /*own*/,
-                std::vector<Route>& /*routes*/) {}
+void plain_comes_last(const Backend& backend, const Problem& p, Merit own,
+                      std::vector<Route>& routes) {
+  if (own == Merit::wins) arrange_routes(backend, p, own, routes);
+}
+
+// With indices, cuDNN takes 40 times as long as our plain kernel.
+void arrange_reduction(const Backend& backend, const Problem& p, Merit own,
+                       std::vector<Route>& routes) {
+  plain_comes_last(backend, p, p.has(kDz) ? Merit::wins : own, routes);
+}
 
 // The ops that have rules of their own.
 constexpr struct {
   Op op;
   decltype(arrange_routes)* arrange;
-} kArrangers[] = {{Op::conv, arrange_conv_routes}, {Op::lrn, keep_order}, {Op::reduce, keep_order}};
+} kArrangers[] = {
+    {Op::conv, arrange_conv_routes}, {Op::lrn, plain_comes_last}, {Op::reduce, arrange_reduction}};
 
 // An engine that builds a graph for each attempt soon hands over, if another of cuDNN's can take
 // it.

@@ -203,6 +203,14 @@ TEST_P(Tuned, ActivationsArithmeticAndDropout) {
   });
 }
 
+TEST_P(Tuned, LocalResponse) {
+  check_random(40, [&] {
+    return cat("lrn x=", up_to(3), "x", up_to(50), "x", up_to(5), "x", up_to(9),
+               " window=", up_to(9), pick({"", " flip=1"}),
+               pick({"", " scale=2 power=1.25", " scale=0.5 k=2"}), pick({"", " pass=dx"}));
+  });
+}
+
 TEST_P(Tuned, Sampler) {
   const auto line = [&](const char* pass) {
     const int64_t n = up_to(3);

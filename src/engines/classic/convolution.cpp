@@ -73,8 +73,15 @@ std::vector<Candidate> convolution(CudnnHandle& handle, const Problem& p) {
                                : p.pass == Pass::dx  ? "cudnnConvolutionBackwardData"
                                                      : "cudnnConvolutionBackwardFilter";
   std::vector<Candidate> candidates;
-  for (const Algorithm* algorithm :
-       asks_advice(p) ? calls->ranked(p.workspace_limit()) : calls->algorithms()) {
+  auto order = asks_advice(p) ? calls->ranked(p.workspace_limit()) : calls->algorithms();
+  // Where the heuristic picks FFT for a fused call, Winograd is faster still, if it takes the
+  // window.
+  if (p.has_epilogue() && !order.empty() && order[0]->transform == Transform::fft) {
+    std::stable_partition(order.begin(), order.end(), [](const Algorithm* algorithm) {
+      return algorithm->transform == Transform::nonfused_winograd;
+    });
+  }
+  for (const Algorithm* algorithm : order) {
     if (!is_allowed(*algorithm, p, caps.avoided)) continue;
     candidates.emplace_back(algorithm->name, [=, &cudnn = handle.cudnn] {
       auto step = std::make_shared<ConvolutionStep>(calls, *algorithm, function);

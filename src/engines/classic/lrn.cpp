@@ -21,7 +21,9 @@ Native make_lrn(const Cudnn& cudnn, const LrnParams& own, int64_t size) {
 StepPtr lrn(CudnnHandle& handle, const Problem& p) {
   const Cudnn& cudnn = handle.cudnn;
   const bool forward = p.pass == Pass::fwd;
-  if (p.type() == Type::f64) refuse("cuDNN's sums of squares lose digits in double");
+  // Networks have a scale near 1e-4, at which the loss does not show.
+  if (!forward && !is_half(p.type()) && lrn_of(p).scale > 1e-3 * lrn_of(p).k)
+    refuse("cuDNN's gradient loses digits at so large a scale");
   const bool needs_y = !forward && handle.level.offered < since::kLrnIgnoresOutput;
   return make_step(
       title(forward ? "cudnnLRNCrossChannelForward" : "cudnnLRNCrossChannelBackward"),

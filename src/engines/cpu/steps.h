@@ -25,6 +25,7 @@ StepPtr make_gemm_conv(Cpu& cpu, const Problem& problem);
 std::vector<Candidate> conv_candidates(Cpu& cpu, const Problem& problem);
 
 // Vectorised loops for float32 and float64. They give null for what they do not take.
+StepPtr make_lrn(Cpu& cpu, const Problem& problem);
 StepPtr make_pooling(Cpu& cpu, const Problem& problem);
 enum class Pointwise { normalise, add_bias, relu, copy, fill };
 template <Pointwise kWhich>

@@ -30,6 +30,8 @@ constexpr struct {
     {Op::bias, Pass::db, vectorised<make_channel_sums<BiasGradient>>},
     {Op::relu, Pass::fwd, vectorised<make_pointwise<Pointwise::relu>>},
     {Op::relu, Pass::dx, vectorised<make_pointwise<Pointwise::relu>>},
+    {Op::lrn, Pass::fwd, vectorised<make_lrn>},
+    {Op::lrn, Pass::dx, vectorised<make_lrn>},
     {Op::copy, Pass::fwd, vectorised<make_pointwise<Pointwise::copy>>},
     {Op::fill, Pass::fwd, vectorised<make_pointwise<Pointwise::fill>>},
 };

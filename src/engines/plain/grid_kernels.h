@@ -44,16 +44,17 @@ struct Between {
   DNNSHIM_SHARED Between(Real coordinate, Int cells, bool align_corners)
       : extent(cells), step(Real(align_corners ? cells - 1 : cells) / 2) {
     const Real place = coordinate * step + Real(cells - 1) / 2;
-    share = place - floor(place);
-    low = place >= -1 && place < Real(cells) ? Int(floor(place)) : -2;
+    const bool is_near = place >= -1 && place < Real(cells);  // which NaN is not
+    share = is_near ? place - floor(place) : 0;
+    low = is_near ? Int(floor(place)) : -2;
   }
   // For the cell `low`, or with `side` 1 the next.
   DNNSHIM_SHARED bool exists(int side) const { return low + side >= 0 && low + side < extent; }
   DNNSHIM_SHARED Real weight(int side) const { return side == 1 ? share : 1 - share; }
 
   Int extent;
-  Real step;   // in cells, for a unit of the coordinate
-  Real share;  // NaN if the coordinate is not finite
+  Real step;  // in cells, for a unit of the coordinate
+  Real share;
   Int low;
 };
 

@@ -15,8 +15,6 @@ std::vector<Candidate> relu_candidates(const Problem& p, Gpu& gpu) {
   return p.scaling.is_default() ? channel_candidates(p, gpu) : std::vector<Candidate>();
 }
 
-bool only_by_timing(const Problem& /*problem*/) { return false; }
-
 struct Row {
   Op op;
   Pass pass;
@@ -43,7 +41,9 @@ constexpr Row kRows[] = {
     {Op::elementwise, Pass::fwd, arithmetic_candidates},
     {Op::dropout, Pass::fwd, dropout_candidates},
     {Op::dropout, Pass::dx, dropout_candidates},
-    {Op::gridsample, Pass::fwd, sampler_candidates, only_by_timing},
+    {Op::lrn, Pass::fwd, lrn_candidates},
+    {Op::lrn, Pass::dx, lrn_candidates},
+    {Op::gridsample, Pass::fwd, sampler_candidates},
     {Op::gridsample, Pass::dw, sampler_candidates},
     {Op::scatter, Pass::dx, sampler_candidates},
     {Op::copy, Pass::fwd, copy_candidates},

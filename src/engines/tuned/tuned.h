@@ -37,6 +37,7 @@ std::vector<Candidate> copy_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> activation_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> arithmetic_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> dropout_candidates(const Problem& problem, Gpu& gpu);
+std::vector<Candidate> lrn_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> sampler_candidates(const Problem& problem, Gpu& gpu);
 
 // Whether an int can count each tensor's elements and offsets, with a block's worth to spare.
