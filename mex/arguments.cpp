@@ -39,15 +39,41 @@ std::string Value::text() const {
   return letters;
 }
 
-const double* Value::numbers(size_t most, const char* form) const {
+const double* Value::doubles() const {
   if (mxIsSparse(array_)) fail("sparse", name_, " is sparse; give a full array");
   if (!mxIsDouble(array_))
     fail("wrongClass", name_, " is ", mxGetClassName(array_), "; give double");
   if (mxIsComplex(array_)) fail("complex", name_, " is complex; give real numbers");
+  return static_cast<const double*>(mxGetData(array_));
+}
+
+const double* Value::numbers(size_t most, const char* form) const {
+  const double* const given = doubles();
   const size_t count = mxGetNumberOfElements(array_);
   if (count != 1 && count != most)
     fail("wrongShape", name_, " has ", count, " elements; give ", form);
-  return static_cast<const double*>(mxGetData(array_));
+  return given;
+}
+
+std::vector<double> Value::finite(std::initializer_list<size_t> counts, const char* form) const {
+  const double* const given = doubles();
+  const size_t count = mxGetNumberOfElements(array_);
+  if (std::find(counts.begin(), counts.end(), count) == counts.end())
+    fail("wrongShape", name_, " has ", count, " elements; give ", form);
+  for (size_t i = 0; i < count; ++i) {
+    if (!std::isfinite(given[i]))
+      fail("badValue", name_, " has the value ", given[i], "; give finite numbers");
+  }
+  return {given, given + count};
+}
+
+double Value::factor() const {
+  const bool is_one_single = mxGetClassID(array_) == mxSINGLE_CLASS && !mxIsComplex(array_) &&
+                             mxGetNumberOfElements(array_) == 1;
+  const double value =
+      is_one_single ? *static_cast<const float*>(mxGetData(array_)) : *numbers(1, "one number");
+  if (!std::isfinite(value)) fail("badValue", name_, " is ", value, "; give a finite number");
+  return value;
 }
 
 double Value::number(bool may_be_infinite) const {
@@ -92,6 +118,15 @@ Option option(const char* name, Pair& value) {
 
 Option option(const char* name, Sides& value) {
   return {name, true, [&value](const Value& given) { value = given.sides(); }};
+}
+
+Option pooling_method(bool& average) {
+  return {"Method", true, [&average](const Value& given) {
+            const std::string method = given.text();
+            average = same_word(method, "avg");
+            if (!average && !same_word(method, "max"))
+              fail("badValue", "Method is '", method, "'; give 'max' or 'avg'");
+          }};
 }
 
 bool same_word(const std::string& given, const char* word) {

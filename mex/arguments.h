@@ -41,11 +41,16 @@ class Value {
   std::string text() const;
   // Not negative, and finite unless allowed otherwise.
   double number(bool may_be_infinite = false) const;
+  // One number of either sign, which may be single.
+  double factor() const;
+  // Numbers of either sign, in one of those counts.
+  std::vector<double> finite(std::initializer_list<size_t> counts, const char* form) const;
   int64_t count() const { return counts(1, 1, "one number")[0]; }
   Pair pair() const;
   Sides sides() const;
 
  private:
+  const double* doubles() const;
   const double* numbers(size_t most, const char* form) const;
   std::array<int64_t, 4> counts(size_t most, int64_t least, const char* form) const;
 
@@ -62,6 +67,7 @@ struct Option {
 Option flag(const char* name, bool& set);
 Option option(const char* name, Pair& value);
 Option option(const char* name, Sides& value);
+Option pooling_method(bool& average);
 
 struct Signature {
   std::vector<const char*> required;

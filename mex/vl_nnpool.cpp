@@ -5,13 +5,6 @@
 namespace dnnshim::vl {
 namespace {
 
-bool is_average(const std::string& method) {
-  if (!same_word(method, "avg") && !same_word(method, "max")) {
-    fail("badValue", "Method is '", method, "'; give 'max' or 'avg'");
-  }
-  return same_word(method, "avg");
-}
-
 // On the host, MatConvNet passes no gradient through a window whose maximum is -Inf.
 template <class T>
 void spare_lowest(const Array& x, Array& dx) {
@@ -26,11 +19,12 @@ void nnpool(Call& call, int count, const mxArray* const* arguments) {
   Pair stride{1, 1};
   Sides pad{};
   bool average = false;
-  const Option method{"Method", true,
-                      [&](const Value& value) { average = is_average(value.text()); }};
   const mxArray* const gradient =
       read_arguments(call, count, arguments,
-                     {{"X", "POOL"}, 1, 1, {option("Stride", stride), option("Pad", pad), method}});
+                     {{"X", "POOL"},
+                      1,
+                      1,
+                      {option("Stride", stride), option("Pad", pad), pooling_method(average)}});
   const Array& x = call.input(arguments[0], "X");
   const Pair window = Value(arguments[1], "POOL").pair();
   const Pair widest{std::max(pad.top, pad.bottom), std::max(pad.left, pad.right)};

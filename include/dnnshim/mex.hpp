@@ -14,11 +14,13 @@
 
 #include <cstdio>
 
+#include "dnnshim/layer_ops.hpp"
 #include "dnnshim/mex/call.hpp"
 #include "dnnshim/mex/gpu_arrays.hpp"
 #include "dnnshim/mex/host_arrays.hpp"
 #include "dnnshim/mex/session.hpp"
 #include "dnnshim/mex/transfers.hpp"
+#include "dnnshim/tensor_ops.hpp"
 
 namespace dnnshim {
 namespace mex {

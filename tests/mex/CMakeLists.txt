@@ -1,8 +1,9 @@
 set(sources "${PROJECT_SOURCE_DIR}/mex")
 
-# The backend header and the four functions, on a stand-in for MATLAB's calls.
+# The backend header and the functions, on a stand-in for MATLAB's calls.
 set(entry_points "")
-foreach(function vl_nnconv vl_nnconvt vl_nnpool vl_nnbnorm)
+foreach(function vl_nnconv vl_nnconvt vl_nnpool vl_nnbnorm vl_nnnormalize vl_nnbilinearsampler
+                 vl_nnroipool vl_taccummex)
   list(APPEND entry_points "${sources}/${function}.cpp")
   set_source_files_properties("${sources}/${function}.cpp" PROPERTIES
     COMPILE_DEFINITIONS mexFunction=${function})
@@ -55,14 +56,15 @@ function(add_octave_test name device code)
 endfunction()
 
 foreach(device cpu cuda)
-  foreach(subject convolution pooling batch_norm)
+  foreach(subject convolution pooling batch_norm layers)
     add_octave_test(octave_${subject}_${device} ${device} ${subject}_test)
   endforeach()
   add_octave_test(octave_digits_${device} ${device} "assert(train_digits() >= 97)")
 endforeach()
 set_tests_properties(octave_convolution_cuda octave_pooling_cuda octave_batch_norm_cuda
-                     octave_digits_cuda PROPERTIES LABELS gpu)
+                     octave_layers_cuda octave_digits_cuda PROPERTIES LABELS gpu)
 add_octave_test(octave_arguments cpu arguments_test)
+add_octave_test(octave_install cpu "install_test('${DNNSHIM_HAS_STATIC_LIBSTDCXX}')")
 add_octave_test(octave_leaks cpu leaks_test)
 # malloc counts the blocks in its caches, and a new thread's arena, as in use.
 set_property(TEST octave_leaks APPEND PROPERTY ENVIRONMENT

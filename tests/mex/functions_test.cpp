@@ -1,4 +1,4 @@
-// The four functions in every place, against their results on the CPU in double. Octave holds
+// The functions in every place, against their results on the CPU in double. Octave holds
 // those against convn.
 #include <cmath>
 #include <random>
@@ -10,6 +10,10 @@ void vl_nnconv(int, mxArray**, int, const mxArray**);
 void vl_nnconvt(int, mxArray**, int, const mxArray**);
 void vl_nnpool(int, mxArray**, int, const mxArray**);
 void vl_nnbnorm(int, mxArray**, int, const mxArray**);
+void vl_nnnormalize(int, mxArray**, int, const mxArray**);
+void vl_nnbilinearsampler(int, mxArray**, int, const mxArray**);
+void vl_nnroipool(int, mxArray**, int, const mxArray**);
+void vl_taccummex(int, mxArray**, int, const mxArray**);
 }
 
 namespace dnnshim::standin {
@@ -58,6 +62,12 @@ class Functions : public Places {
       EXPECT_EQ(misses, 0) << "in output " << i << " of " << outputs;
     }
     return wanted.outputs.empty() ? std::vector<mwSize>{0, 0} : wanted.outputs[0].extents;
+  }
+
+  // The stand-in driver loads no kernels, and a build without nvcc has none.
+  bool has_kernels() {
+    const std::string report = call(vl_nnpool, 1, {random({4, 4}), {2}, "Verbose"}).printed;
+    return place() == "cpu" || report.find("-> cuda") != std::string::npos;
   }
 
   void expect_both_ways(Function function, int derivatives, const Values& inputs,
@@ -117,6 +127,37 @@ TEST_P(Functions, Normalise) {
   }
 }
 
+TEST_P(Functions, NormaliseLocally) {
+  expect_both_ways(vl_nnnormalize, 1, {random({5, 4, 12, 2}), {5, 2, 1e-4, 0.75}}, {});
+  if (!has_kernels()) return;
+  for (const double window : {5, 4, 40})
+    expect_both_ways(vl_nnnormalize, 1, {random({5, 4, 12, 2}), {window, 2, 0.5, 0.75}}, {});
+}
+
+TEST_P(Functions, Sample) {
+  if (!has_kernels()) GTEST_SKIP() << "the gradient needs our own kernels";
+  Value grid = random({2, 3, 4, 6}, -1.5F);
+  grid.values[2] = NAN;
+  expect_both_ways(vl_nnbilinearsampler, 2, {random({5, 6, 3, 2}), grid}, {});
+}
+
+TEST_P(Functions, PoolRegions) {
+  if (!has_kernels()) GTEST_SKIP() << "it needs our own kernels";
+  const Value rois = array({5, 3}, {1, 2, 1, 7, 6, 2, -3, 4, 5, 20, 1, 30, 30, 40, 40});
+  for (const char* method : {"max", "avg"})
+    expect_both_ways(vl_nnroipool, 1, {random({9, 8, 3, 2}), rois},
+                     {"Method", method, "Subdivisions", {2, 4}});
+}
+
+TEST_P(Functions, Accumulate) {
+  const Values inputs{{0.5}, array({1, 3}, {2, 4, 6}), {-2}, array({3, 1}, {1, 0, -1})};
+  const std::vector<double> sum{-1, 2, 5};
+  EXPECT_EQ(call(vl_taccummex, 1, inputs).outputs.at(0).values, sum);
+  const Outcome in_place = call(vl_taccummex, 0, inputs + Values{"InPlace"}, 1);
+  EXPECT_EQ(in_place.identifier, place() == "gpuArray" ? "" : "dnnshim:wrongClass");
+  EXPECT_EQ(in_place.changed, place() == "gpuArray" ? sum : inputs[1].values);
+}
+
 TEST_P(Functions, KeepTheCudnnSwitches) {
   const Values inputs{random({12, 12, 8, 2}), random({3, 3, 8, 8}), Value()};
   const auto report = [&](const Values& options) {
@@ -127,10 +168,9 @@ TEST_P(Functions, KeepTheCudnnSwitches) {
   };
   const std::string usual = report({});
   EXPECT_TRUE(has(usual, place() == "cpu" ? "-> cpu" : "-> cudnn")) << usual;
-  // The stand-in driver loads no kernels, and a build without nvcc has none.
-  const bool has_kernels = has(call(vl_nnpool, 1, {inputs[0], {2}, "Verbose"}).printed, "-> cuda");
   const std::string without = report({"NoCuDNN"});
-  EXPECT_TRUE(has_kernels ? has(without, "-> cuda") : without == usual) << without;
+  EXPECT_TRUE(has_kernels() && place() != "cpu" ? has(without, "-> cuda") : without == usual)
+      << without;
   EXPECT_EQ(report({}), without);
   expect_both_ways(vl_nnconv, 3, inputs, {});
   EXPECT_EQ(report({"CuDNN"}), usual);

@@ -72,6 +72,22 @@ raises('wrongShape', {'G has 0 elements'}, @vl_nnbnorm, x, [], b);
 raises('wrongShape', {'Moments has 0 elements', '4'}, @vl_nnbnorm, x, b, b, 'Moments', []);
 raises('wrongClass', {'Moments is single'}, @vl_nnbnorm, x, b, b, 'Moments', single([b; b]));
 raises('badValue', {'Epsilon'}, @vl_nnbnorm, x, b, b, 'Epsilon', -1);
+
+raises('wrongShape', {'PARAM has 3 elements', 'KAPPA'}, @vl_nnnormalize, x, [5 1 1]);
+raises('badValue', {'PARAM', 'window of 0'}, @vl_nnnormalize, x, [0 1 1 1]);
+raises('badValue', {'PARAM', 'nan'}, @vl_nnnormalize, x, [5 NaN 1 1]);
+raises('wrongShape', {'DZDY is 3x3x2x2'}, @vl_nnnormalize, x, [5 1 1 1], f);
+raises('wrongShape', {'GRID is 3x3x2x2', '2 x Ho'}, @vl_nnbilinearsampler, x, f);
+raises('wrongShape', {'4 grids', '3 images'}, @vl_nnbilinearsampler, x, ones(2, 1, 1, 4));
+raises('wrongShape', {'DZDY', '1x1x2x3'}, @vl_nnbilinearsampler, x, ones(2, 1, 1, 3), x);
+raises('wrongShape', {'ROIS is 4x1x1x1', '5 x K'}, @vl_nnroipool, x, ones(4, 1));
+raises('badValue', {'region 2 of ROIS', 'NaN'}, @vl_nnroipool, x, [1 1 1 2 2; NaN 1 1 2 2]');
+raises('badValue', {'region 1 of ROIS', 'Inf'}, @vl_nnroipool, x, [1 1 1 Inf 2]);
+raises('wrongShape', {'Transform has 4'}, @vl_nnroipool, x, ones(5, 1), 'Transform', eye(2) + 0);
+raises('wrongShape', {'DZDY', '1x1x2x1'}, @vl_nnroipool, x, ones(5, 1), x);
+raises('wrongShape', {'B has 2 elements', '120'}, @vl_taccummex, 1, x, 1, b);
+raises('wrongShape', {'ALPHA has 2 elements'}, @vl_taccummex, b, x, 1, x);
+raises('wrongClass', {'InPlace', 'gpuArray'}, @vl_taccummex, 1, x, 1, x, 'inplace');
 end
 
 function take_five(layer, varargin)

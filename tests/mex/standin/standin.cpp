@@ -180,7 +180,7 @@ Value::Value(std::initializer_list<double> row) : Value({1, row.size()}, row, mx
 Value::Value(std::vector<mwSize> shape, std::vector<double> cells, mxClassID kind)
     : extents(std::move(shape)), values(std::move(cells)), type(kind) {}
 
-Outcome call(Function function, int outputs, const std::vector<Value>& inputs) {
+Outcome call(Function function, int outputs, const std::vector<Value>& inputs, size_t may_change) {
   Outcome result;
   outcome = &result;
   const std::vector<mxArray> arrays(inputs.begin(), inputs.end());
@@ -196,14 +196,16 @@ Outcome call(Function function, int outputs, const std::vector<Value>& inputs) {
   outcome = nullptr;
   for (int i = 0; i < static_cast<int>(plhs.size()); ++i) {
     const std::unique_ptr<mxArray> output(plhs[i]);
-    EXPECT_EQ(output != nullptr, result.identifier.empty() && i < std::max(outputs, 1))
+    EXPECT_EQ(output != nullptr, result.identifier.empty() &&
+                                     i < std::max(outputs, may_change < inputs.size() ? 0 : 1))
         << "output " << i;
     if (output != nullptr) result.outputs.push_back(output->gathered());
   }
   EXPECT_EQ(live_objects, live) << "something leaked";
   for (size_t i = 0; i < arrays.size(); ++i) {
     const std::vector<double> now = arrays[i].gathered().values;
-    EXPECT_TRUE(now.empty() ||
+    if (i == may_change) result.changed = now;
+    EXPECT_TRUE(now.empty() || i == may_change ||
                 std::memcmp(now.data(), before[i].values.data(), now.size() * 8) == 0)
         << "input " << i << " changed";
   }

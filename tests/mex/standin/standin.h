@@ -1,6 +1,7 @@
 // The interpreter's side of the stand-in: values, and calling a MEX function on them.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -24,13 +25,15 @@ struct Outcome {
   std::vector<Value> outputs;
   std::string identifier, message;  // of the error, if there was one
   std::string printed;
+  std::vector<double> changed;  // what the input that may change holds afterwards
 };
 
 using Function = void (*)(int, mxArray**, int, const mxArray**);
 
 // Fails the test if the function leaks, changes an input or stores an output that was not asked
 // for.
-Outcome call(Function function, int outputs, const std::vector<Value>& inputs);
+Outcome call(Function function, int outputs, const std::vector<Value>& inputs,
+             size_t may_change = SIZE_MAX);
 void clear_mex();
 // Why there is no GPU; empty if there is one.
 std::string gpu_absence();
