@@ -28,6 +28,15 @@ endfunction()
 dnnshim_add_library(dnnshim_static STATIC static)
 dnnshim_add_library(dnnshim SHARED dnnshim)
 
+# libnd4j compiles this file itself, with its own headers and flags.
+add_library(dnnshim_nd4j_helpers INTERFACE)
+add_library(dnnshim::nd4j_helpers ALIAS dnnshim_nd4j_helpers)
+set_target_properties(dnnshim_nd4j_helpers PROPERTIES EXPORT_NAME nd4j_helpers)
+target_sources(dnnshim_nd4j_helpers INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/nd4j/platform_helpers.cpp>"
+  "$<INSTALL_INTERFACE:dnnshim/nd4j/platform_helpers.cpp>")
+target_link_libraries(dnnshim_nd4j_helpers INTERFACE dnnshim)
+
 # Hidden visibility alone would still export the standard library's templates.
 set(exports "${PROJECT_SOURCE_DIR}/cmake/exports.map")
 set_target_properties(dnnshim PROPERTIES

@@ -15,12 +15,14 @@ using impl::quote;
 using impl::reject;
 
 constexpr const char* kUsage =
-    "dnnshim-nd4j OP iargs=2,2,1,1,... [targs=1e-5] in=x.npy,w.npy [out=y.npy] [type=f32]";
+    "dnnshim-nd4j OP iargs=2,2,1,1,... [targs=1e-5] [bargs=true] in=x.npy,w.npy [out=y.npy] "
+    "[type=f32]";
 
 void print_help() {
   std::printf(
       "usage: %s\n\n"
       "  iargs, targs  the integer and the real arguments, in libnd4j's order\n"
+      "  bargs         the boolean ones: true or 1, false or 0\n"
       "  in, out       NumPy files; without out, the shapes of the outputs are printed\n"
       "  type          f32, f64, f16 or bf16: converts the inputs, which else keep their type\n\n"
       "DNNSHIM_DEVICE chooses the device. The ops:\n",
@@ -39,15 +41,15 @@ class Lists {
       const std::string word = *first;
       const size_t equals = word.find('=');
       const std::string key = impl::lower_case(word.substr(0, equals));
-      const bool known =
-          key == "iargs" || key == "targs" || key == "in" || key == "out" || key == "type";
+      const bool known = key == "iargs" || key == "targs" || key == "bargs" || key == "in" ||
+                         key == "out" || key == "type";
       if (known && equals != std::string::npos) {
         if (texts_.count(key) > 0) reject(key, " is given twice; join its values with commas");
         open = &(texts_[key] = word.substr(equals + 1));
       } else if (open != nullptr && !open->empty() && open->back() == ',') {
         *open += word;  // the shell cut a list at the space after a comma
       } else {
-        reject(quote(word), " is not iargs=, targs=, in=, out= or type=; usage: ", kUsage);
+        reject(quote(word), " is not iargs=, targs=, bargs=, in=, out= or type=; usage: ", kUsage);
       }
     }
   }
@@ -82,17 +84,29 @@ class Lists {
   std::map<std::string, std::string> texts_;
 };
 
+bool read_flag(const std::string& text, unsigned char& flag) {
+  const std::string word = impl::lower_case(text);
+  flag = word == "true" || word == "1" ? 1 : 0;
+  return flag == 1 || word == "false" || word == "0";
+}
+
 void run(const std::string& op, const Lists& lists) {
   nd4j::Call call(op);
   call.iargs(lists.numbers<int64_t>("iargs", impl::read_integer, "an integer of 64 bits"));
   call.targs(lists.numbers<double>("targs", impl::read_real, "a number"));
+  const auto flags = lists.numbers<unsigned char>("bargs", read_flag, "true, false, 1 or 0");
+  call.bargs({flags.begin(), flags.end()});
   std::optional<dnnshimDataType_t> type;
   if (!lists.items("type").empty()) type = type_named(impl::join(lists.items("type"), ","));
 
   const Handle handle;
   std::list<DeviceArray> inputs;
   for (const std::string& path : lists.items("in")) {
-    const DeviceArray& input = inputs.emplace_back(DeviceArray::load(handle, path, type));
+    // The extents of a result are read on the host.
+    const bool is_extents = inputs.empty() && (op == "deconv2d_tf" || op == "conv2d_input_bp");
+    const DeviceArray& input =
+        inputs.emplace_back(is_extents ? DeviceArray::load(Handle("cpu"), path, DNNSHIM_DATA_DOUBLE)
+                                       : DeviceArray::load(handle, path, type));
     call.input(input.data(), input.shape());
   }
   const std::vector<nd4j::ShapeInfo> shapes = call.output_shapes();
@@ -114,7 +128,7 @@ void run(const std::string& op, const Lists& lists) {
   std::list<tool::OutputFile> files;
   for (size_t i = 0; i < shapes.size(); ++i) {
     files.emplace_back(paths[i]);
-    outputs.emplace_back(handle, inputs.front().type(), shapes[i].extents());
+    outputs.emplace_back(handle, inputs.back().type(), shapes[i].extents());
     call.output(outputs.back().data(), outputs.back().shape());
   }
   call.run(handle);

@@ -92,8 +92,9 @@ class ShapeInfo {
   Ints words_;
 };
 
-// One op with its arrays and arguments, each in libnd4j's order.
-class Call {
+// One op with its arrays and arguments, each in libnd4j's order. Release 0.1.0's was smaller, and
+// the tag keeps a plug-in that was built with it apart from a newer host.
+class DNNSHIM_OP_TAG Call {
  public:
   explicit Call(std::string op) : op_(std::move(op)) {}
 
@@ -113,14 +114,18 @@ class Call {
     targs_ = std::move(values);
     return *this;
   }
+  Call& bargs(const std::vector<bool>& values) {
+    bargs_.assign(values.begin(), values.end());
+    return *this;
+  }
 
-  // Of packed outputs. It needs no outputs, and no addresses.
+  // Of packed outputs. It needs no outputs, and no address but that of extents.
   std::vector<ShapeInfo> output_shapes() const {
-    int64_t words[DNNSHIM_ND4J_MAX_OUTPUTS * DNNSHIM_ND4J_SHAPE_WORDS];
+    int64_t words[DNNSHIM_ND4J_MAX_CALL_OUTPUTS * DNNSHIM_ND4J_SHAPE_WORDS];
     size_t count = 0;
-    check(dnnshimNd4jGetOutputShapes(op_.c_str(), arrays().data(), inputs_.size(), iargs_.data(),
-                                     iargs_.size(), targs_.data(), targs_.size(), words,
-                                     DNNSHIM_ND4J_MAX_OUTPUTS, &count));
+    const std::vector<dnnshimNd4jArray_t> all = arrays();
+    const dnnshimNd4jCall_t call = describe(all);
+    check(dnnshimNd4jGetCallOutputShapes(&call, words, DNNSHIM_ND4J_MAX_CALL_OUTPUTS, &count));
     std::vector<ShapeInfo> shapes;
     shapes.reserve(count);
     for (size_t i = 0; i < count; ++i) shapes.emplace_back(&words[i * DNNSHIM_ND4J_SHAPE_WORDS]);
@@ -129,12 +134,12 @@ class Call {
 
   // If it cannot, `why` gets a sentence.
   bool can_run(dnnshimHandle_t handle, std::string* why = nullptr) const {
-    const bool can = invoke(dnnshimNd4jCheck, handle) == DNNSHIM_STATUS_SUCCESS;
+    const bool can = invoke(dnnshimNd4jCheckCall, handle) == DNNSHIM_STATUS_SUCCESS;
     if (why != nullptr) *why = can ? "" : dnnshimGetLastError();
     return can;
   }
 
-  void run(dnnshimHandle_t handle) const { check(invoke(dnnshimNd4jRun, handle)); }
+  void run(dnnshimHandle_t handle) const { check(invoke(dnnshimNd4jRunCall, handle)); }
 
  private:
   struct Operand {
@@ -151,16 +156,32 @@ class Call {
     return all;
   }
 
-  dnnshimStatus_t invoke(decltype(dnnshimNd4jRun)* function, dnnshimHandle_t handle) const {
+  dnnshimNd4jCall_t describe(const std::vector<dnnshimNd4jArray_t>& all) const {
+    return {sizeof(dnnshimNd4jCall_t),
+            op_.c_str(),
+            all.data(),
+            inputs_.size(),
+            all.data() + inputs_.size(),
+            outputs_.size(),
+            iargs_.data(),
+            iargs_.size(),
+            targs_.data(),
+            targs_.size(),
+            bargs_.data(),
+            bargs_.size()};
+  }
+
+  dnnshimStatus_t invoke(decltype(dnnshimNd4jRunCall)* function, dnnshimHandle_t handle) const {
     const std::vector<dnnshimNd4jArray_t> all = arrays();
-    return function(handle, op_.c_str(), all.data(), inputs_.size(), all.data() + inputs_.size(),
-                    outputs_.size(), iargs_.data(), iargs_.size(), targs_.data(), targs_.size());
+    const dnnshimNd4jCall_t call = describe(all);
+    return function(handle, &call);
   }
 
   std::string op_;
   std::vector<Operand> inputs_, outputs_;
   Ints iargs_;
   std::vector<double> targs_;
+  std::vector<unsigned char> bargs_;
 };
 
 }  // namespace nd4j

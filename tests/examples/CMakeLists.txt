@@ -40,6 +40,20 @@ else()
   set_tests_properties(example_across_cpu PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
+# Running a source file takes a JDK, which is what has javac.
+find_program(DNNSHIM_JAVAC javac)
+find_file(DNNSHIM_JNA jna.jar PATHS /usr/share/java)
+mark_as_advanced(DNNSHIM_JAVAC DNNSHIM_JNA)
+if(DNNSHIM_JAVAC AND DNNSHIM_JNA AND NOT DNNSHIM_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME example_java COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/run_example.sh" cpu prints
+           "${CMAKE_CURRENT_SOURCE_DIR}/java.txt" java -cp "${DNNSHIM_JNA}"
+           -Djna.library.path=$<TARGET_FILE_DIR:dnnshim>
+           "${PROJECT_SOURCE_DIR}/examples/java/Convolution.java")
+else()
+  add_test(NAME example_java COMMAND sh -c "echo It needs a JDK, JNA and a plain build; exit 77")
+endif()
+set_tests_properties(example_java PROPERTIES SKIP_RETURN_CODE 77)
+
 dnnshim_add_python_test(nd4j_command_test numpy $<TARGET_FILE:dnnshim-nd4j>)
 if(TARGET dnnshim-resnet18)
   dnnshim_add_python_test(resnet18_test torch $<TARGET_FILE:dnnshim-resnet18>)

@@ -52,6 +52,15 @@ class Nd4jCommand(ProgramTest):
         self.output_of(*arguments, "out=y.npy", "type=bf16")
         np.testing.assert_array_equal(self.load("y"), (self.x - 1) / 2)
 
+    def test_takes_booleans_and_extents(self) -> None:
+        self.save(b=np.ones(1, "f"), extents=np.array([1, 1, 4, 4]), w=np.full([1] * 4, 2, "f"))
+        self.output_of("biasadd", "bargs=True", "in=x.npy,b.npy", "out=y.npy")
+        np.testing.assert_array_equal(self.load("y"), self.x + 1)
+        self.refuses(["biasadd", "bargs=yes", "in=x.npy,b.npy"], "'yes'", "true, false")
+        unit = "iargs=1,1,1,1,0,0,1,1,0"
+        self.output_of("deconv2d_tf", unit, "in=extents.npy,w.npy,x.npy", "out=y.npy")
+        np.testing.assert_array_equal(self.load("y"), 2 * self.x)
+
     def test_takes_an_empty_batch(self) -> None:
         self.save(x=self.x[:0])
         self.output_of("maxpool2d", POOL, "in=x.npy", "out=y.npy")

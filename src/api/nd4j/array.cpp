@@ -18,16 +18,17 @@ struct Flag {
 
 constexpr int64_t kEmpty = 8;
 constexpr int64_t kUnsigned = 1 << 23;
-// The first four are in the order of Type.
+// The first six are in the order of Type.
 constexpr Flag kTypes[] = {{8192, "f32"},      {4096, "f16"},       {2048, "bf16"},
-                           {16384, "f64"},     {1 << 15, "int8"},   {1 << 16, "int16"},
-                           {1 << 17, "int32"}, {1 << 18, "int64"},  {1 << 19, "bool"},
+                           {16384, "f64"},     {1 << 17, "int32"},  {1 << 18, "int64"},
+                           {1 << 15, "int8"},  {1 << 16, "int16"},  {1 << 19, "bool"},
                            {1 << 20, "UTF-8"}, {1 << 22, "UTF-16"}, {1 << 24, "UTF-32"}};
 constexpr Flag kKinds[] = {
     {2, "sparse"}, {4, "compressed"}, {16, "ragged"}, {512, "complex"}, {1024, "quantised"}};
 
-Type type_in(int64_t flags, const std::string& name) {
-  constexpr const char* kTaken = "; the ops take dense arrays of f32, f64, f16 or bf16";
+Type type_in(int64_t flags, const std::string& name, bool is_whole) {
+  const char* const taken = is_whole ? "; it must be a dense array of int32 or int64"
+                                     : "; the ops take dense arrays of f32, f64, f16 or bf16";
   const auto is_set = [flags](const Flag& flag) { return (flags & flag.bit) != 0; };
   if (std::count_if(std::begin(kTypes), std::end(kTypes), is_set) != 1) {
     reject(name, " has the shape-info flags ", flags, ", which do not name one type; set the bit ",
@@ -35,11 +36,11 @@ Type type_in(int64_t flags, const std::string& name) {
   }
   const Flag* const type = std::find_if(std::begin(kTypes), std::end(kTypes), is_set);
   const bool is_unsigned = (flags & kUnsigned) != 0;
-  if (type - kTypes > static_cast<int>(Type::f64) || is_unsigned) {
-    refuse(name, " has type ", is_unsigned ? "unsigned " : "", type->name, kTaken);
+  if (type - kTypes > static_cast<int>(is_whole ? Type::i64 : Type::f64) || is_unsigned) {
+    refuse(name, " has type ", is_unsigned ? "unsigned " : "", type->name, taken);
   }
   for (const Flag& kind : kKinds) {
-    if (is_set(kind)) refuse(name, " is ", kind.name, " by its shape-info flags, ", flags, kTaken);
+    if (is_set(kind)) refuse(name, " is ", kind.name, " by its shape-info flags, ", flags, taken);
   }
   return static_cast<Type>(type - kTypes);
 }
@@ -58,7 +59,7 @@ size_t word_count(const int64_t* shape_info) {
   return shape_info[0] == 0 && shape_info[1] <= 1 ? 6 : 2 * static_cast<size_t>(shape_info[0]) + 4;
 }
 
-Array read_shape_info(const int64_t* shape_info, std::string name) {
+Array read_shape_info(const int64_t* shape_info, std::string name, bool is_whole) {
   if (shape_info == nullptr) reject(name, " has a null shape-info buffer");
   const size_t words = word_count(shape_info);
   if (words == 0) {
@@ -74,7 +75,8 @@ Array read_shape_info(const int64_t* shape_info, std::string name) {
   }
   Array array;
   array.name = std::move(name);
-  array.type = type_in(flags, array.name);
+  array.type = type_in(flags, array.name, is_whole);
+  array.is_whole = is_whole;
   array.order = static_cast<char>(order);
   array.long_scalar = rank == 0 && words == 6;
   array.dims.assign(shape_info + 1, shape_info + 1 + rank);
@@ -124,6 +126,20 @@ Array packed_array(std::string name, Type type, char order, Shape dims) {
     step *= std::max<int64_t>(array.dims[axis], 1);
   }
   return array;
+}
+
+std::pair<int64_t, int64_t> span_of(const Array& array) {
+  int64_t begin = 0, end = 1;
+  for (int axis = 0; axis < array.rank(); ++axis) {
+    (array.strides[axis] < 0 ? begin : end) += (array.dims[axis] - 1) * array.strides[axis];
+  }
+  return {begin, end};
+}
+
+void check_alignment(const Array& array) {
+  if (array.alignment >= size_of(array.type)) return;
+  reject(array.name, " is aligned to ", array.alignment, " bytes; ", name_of(array.type), " needs ",
+         size_of(array.type));
 }
 
 bool has_distinct_elements(const Array& array) {

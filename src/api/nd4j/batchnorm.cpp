@@ -57,7 +57,7 @@ Arrangement arrange(const Arrays& data, const std::vector<bool>& is_kept) {
   return {runs, kept_last ? Format::channels_last : Format::channels_first};
 }
 
-class BatchNorm : public Family {
+class BatchNorm : public RoutineFamily {
  public:
   explicit BatchNorm(const Invocation& call)
       : call_(call), x_(call.x()), is_kept_(x_.dims.size()), eps_(call.real(0)) {
@@ -171,7 +171,7 @@ class BatchNorm : public Family {
 
 }  // namespace
 
-std::unique_ptr<Family> make_batchnorm(const Invocation& call) {
+std::unique_ptr<RoutineFamily> make_batchnorm(const Invocation& call) {
   return std::make_unique<BatchNorm>(call);
 }
 

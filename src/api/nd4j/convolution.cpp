@@ -1,146 +1,123 @@
-// conv2d, conv3dnew, depthwise_conv2d and deconv2d.
+// The ops that are made of convolutions.
 #include "api/nd4j/families.h"
-#include "api/nd4j/window.h"
-#include "core/error.h"
+#include "api/nd4j/filter_layer.h"
 
 namespace dnnshim::impl::nd4j {
 namespace {
 
-// Where the weights keep their axes. conv2d's wFormat 1 is `outer`, `inner`, window.
-struct WeightAxes {
-  int outer;  // the output channels; depthwise's multiplier; deconv2d's input channels
-  int inner;  // the input channels; deconv2d's output channels
-  int window;
-};
+int64_t weight_format(const Invocation& call) {
+  return call.integer(call.op.kind == Kind::pointwise ? 1 : 4 * call.op.spatial + 2, "wFormat", 0,
+                      2);
+}
 
-class Convolution : public Family {
+FilterLayer windowed_layer(const Invocation& call, Kind kind, const Shape& x, const Array* b) {
+  const WeightAxes axes(call.inputs[1], call.op.spatial, weight_format(call));
+  return {kind, Window(call, x, axes.window_extents), call.inputs[1], axes, b};
+}
+
+FilterLayer pointwise_layer(const Invocation& call, const Window& window, const Array& w,
+                            const Array* b) {
+  return {Kind::conv, window, w, WeightAxes(w, 2, weight_format(call)), b};
+}
+
+// One layer or, in sconv2d, a depthwise one and then a pointwise one. The last has the bias.
+class Convolution : public RoutineFamily {
  public:
-  explicit Convolution(const Invocation& call)
-      : call_(call),
-        w_(call.inputs[1]),
-        format_(call.integer(4 * call.op.spatial + 2, "wFormat", 0, 2)),
-        axes_(weight_axes()),
-        window_(call, {w_.dims.begin() + axes_.window,
-                       w_.dims.begin() + axes_.window + call.op.spatial}) {
-    Array wanted = w_;
-    wanted.dims[kind() == Kind::deconv ? axes_.outer : axes_.inner] = window_.channels();
-    for (int i = 0; i < call.op.spatial; ++i) wanted.dims[axes_.window + i] = window_.axes[i].size;
-    if (wanted.dims != w_.dims) {
-      reject(w_.name, " has shape ", w_.shape(), "; with wFormat ", format_, ", the window in the ",
-             "integer arguments and ", window_.channels(), " channels in x it must be ",
-             wanted.shape());
+  explicit Convolution(const Invocation& call) : call_(call) {
+    const Kind kind = call.op.kind;
+    check_rank(call.x(), call.op.spatial + 2);
+    const bool has_two =
+        kind == Kind::separable &&
+        (call.operands() == 4 || (call.operands() == 3 && call.inputs[2].rank() == 4));
+    const Array* const b =
+        call.operands() == (has_two ? 4 : 3) ? &call.inputs[call.operands() - 1] : nullptr;
+    if (kind == Kind::pointwise) {
+      const bool channels_last =
+          call.integer(0, "format", 0, 1, "0 (channels first) or 1 (channels last)") == 1;
+      layers_.push_back(pointwise_layer(call, {call.x().dims, channels_last}, call.inputs[1], b));
+      return;
     }
-    const Array& b = call.inputs[call.operands() - 1];
-    if (biased() && (b.rank() > 2 || b.count() != output_channels())) {
-      reject(b.name, " has shape ", b.shape(), "; it must have one value for each of the ",
-             output_channels(), " output channels, and rank 2 at most");
-    }
+    layers_.push_back(windowed_layer(call, kind == Kind::separable ? Kind::depthwise : kind,
+                                     call.x().dims, has_two ? nullptr : b));
+    if (!has_two) return;
+    layers_.push_back(pointwise_layer(
+        call, {layers_[0].output_shape(), layers_[0].window.channels_last()}, call.inputs[2], b));
   }
 
   std::vector<Array> output_shapes() const override {
-    return call_.outputs_for(w_.type, window_.output_shape(output_channels()));
+    const Array& w = call_.inputs[1];
+    const Shape y = layers_.back().output_shape();
+    // Only conv1d's result takes the order of the weights.
+    if (call_.op.spatial == 1 && !call_.op.backward)
+      return {packed_array("y (output 0)", w.type, w.order, y)};
+    return call_.outputs_for(w.type, y);
   }
 
   void build(Builder& builder) const override {
-    if (call_.op.backward) return backward(builder);
-    forward(builder);
+    const FilterLayer &first = layers_.front(), &last = layers_.back();
+    const Value x = first.window.data(call_.x());
+    const bool has_two = layers_.size() == 2;
+    const Value middle = has_two ? between(builder) : x;
+    if (has_two) first.forward(builder, x, middle);
+    const Value result = first.window.data(call_.outputs[0]);
+    if (!call_.op.backward) return last.forward(builder, middle, result);
+
+    const Value dy = last.window.data(call_.dy());
+    const Array& db = call_.outputs.back();
+    last.weight_gradients(builder, middle, dy, call_.outputs[layers_.size()], db);
+    last.data_gradient(builder, dy, has_two ? middle : result);
+    if (!has_two) return;
+    first.weight_gradients(builder, x, middle, call_.outputs[1], db);
+    first.data_gradient(builder, middle, result);
   }
 
  private:
-  Kind kind() const { return call_.op.kind; }
-  bool biased() const { return call_.operands() == 3; }
-
-  WeightAxes weight_axes() const {
-    const int spatial = call_.op.spatial;
-    check_rank(call_.x(), spatial + 2);
-    check_rank(w_, spatial + 2);
-    if (format_ == 0) return {spatial + 1, spatial, 0};
-    return format_ == 1 ? WeightAxes{0, 1, 2} : WeightAxes{0, spatial + 1, 1};
-  }
-
-  int64_t output_channels() const {
-    if (kind() == Kind::depthwise) return w_.dims[axes_.inner] * w_.dims[axes_.outer];
-    return w_.dims[kind() == Kind::deconv ? axes_.inner : axes_.outer];
-  }
-
-  // Depthwise output channel i * M + m comes from input channel i.
-  Grouping filter() const {
-    Grouping grouping = kind() == Kind::depthwise ? Grouping{{axes_.inner, axes_.outer}, {}}
-                                                  : Grouping{{axes_.outer}, {axes_.inner}};
-    for (int i = 0; i < call_.op.spatial; ++i) grouping.push_back({axes_.window + i});
-    return grouping;
-  }
-
-  Grouping per_channel(const Array& vector) const {
-    Grouping grouping(call_.op.spatial + 2);
-    for (int axis = 0; axis < vector.rank(); ++axis) grouping[1].push_back(axis);
-    return grouping;
-  }
-
-  Call pass(Pass which, const Value& x, const Value& w, const Value& y) const {
-    const bool transposed = kind() == Kind::deconv;
-    Call call = Call::of(transposed ? Op::deconv : Op::conv, which);
-    window_.apply(call.problem);
-    if (kind() == Kind::depthwise) conv_of(call.problem).groups = window_.channels();
-    call.set(kX, transposed ? x : window_.reached(x));
-    call.set(kW, w);
-    call.set(kY, transposed ? window_.reached(y) : y);
-    return call;
-  }
-
-  void forward(Builder& builder) const {
-    if (call_.outputs[0].count() == 0) return;
-    const Value y = window_.data(call_.outputs[0]);
-    const Value b =
-        biased() ? builder.input(call_.inputs[2], per_channel(call_.inputs[2]), w_.type) : Value{};
-    const bool sums = call_.x().count() > 0;
-    const bool covers_y = sums && !(kind() == Kind::deconv && window_.skips_cells());
-    if (!covers_y) builder.program.fill(y, 0);
-    if (sums) {
-      Call call = pass(Pass::fwd, window_.data(call_.x()), builder.input(w_, filter(), w_.type), y);
-      if (covers_y) call.set(kBias, b);
-      builder.program.compute(call);
-    }
-    if (biased() && !covers_y) {
-      Call add = Call::unary(Op::bias, y, y);
-      add.set(kBias, b);
-      builder.program.compute(add);
-    }
-  }
-
-  void backward(Builder& builder) const {
-    const Array& dx = call_.outputs[0];
-    const Array& dw = call_.outputs[1];
-    if (call_.x().count() == 0 || call_.dy().count() == 0) {
-      builder.zero(dx);
-      builder.zero(dw);
-    } else {
-      const Value dy = window_.data(call_.dy());
-      if (kind() != Kind::deconv && window_.skips_cells()) builder.zero(dx);
-      builder.program.compute(
-          pass(Pass::dx, window_.data(dx), builder.input(w_, filter(), w_.type), dy));
-      builder.program.compute(
-          pass(Pass::dw, window_.data(call_.x()), builder.output(dw, filter(), w_.type), dy));
-    }
-    if (!biased()) return;
-    const Array& db = call_.outputs[2];
-    if (call_.dy().count() == 0) return builder.zero(db);
-    Call sum = Call::of(Op::bias, Pass::db);
-    sum.set(kY, window_.data(call_.dy()));
-    sum.set(kBias, builder.output(db, per_channel(db), w_.type));
-    builder.program.compute(sum);
+  Value between(Builder& builder) const {
+    const Window& window = layers_[0].window;
+    const Type type = call_.x().type;
+    const Layout like =
+        window.data(packed_array("the depthwise result", type, 'c', layers_[0].output_shape()))
+            .layout;
+    return builder.program.temporary(
+        like, type, window.channels_last() ? Format::channels_last : Format::channels_first);
   }
 
   const Invocation& call_;
-  const Array& w_;
-  int64_t format_;
-  WeightAxes axes_;
-  Window window_;
+  std::vector<FilterLayer> layers_;
+};
+
+// deconv2d_tf and conv2d_input_bp.
+class InputGradient : public RoutineFamily {
+ public:
+  explicit InputGradient(const Invocation& call)
+      : call_(call),
+        dx_(result_of(call)),
+        layer_(windowed_layer(call, Kind::conv, dx_.dims, nullptr)) {
+    check_shape(call.dy(), layer_.output_shape());
+  }
+
+  std::vector<Array> output_shapes() const override { return {dx_}; }
+  void build(Builder& builder) const override {
+    layer_.data_gradient(builder, layer_.window.data(call_.dy()),
+                         layer_.window.data(call_.outputs[0]));
+  }
+
+ private:
+  static Array result_of(const Invocation& call) {
+    check_shape(call.inputs[0], {4});
+    return packed_array("dx (output 0)", call.inputs[1].type, call.dy().order,
+                        call.whole_numbers(call.inputs[0], 0, int64_t{1} << 53));
+  }
+
+  const Invocation& call_;
+  Array dx_;
+  FilterLayer layer_;
 };
 
 }  // namespace
 
-std::unique_ptr<Family> make_convolution(const Invocation& call) {
+std::unique_ptr<RoutineFamily> make_convolution(const Invocation& call) {
+  if (call.op.kind == Kind::conv_input) return std::make_unique<InputGradient>(call);
   return std::make_unique<Convolution>(call);
 }
 

@@ -1,53 +1,17 @@
-// The ops by name, and one call of one of them.
+// One call of one of the ops.
 #pragma once
 
 #include "api/nd4j/array.h"
-#include "dnnshim/nd4j.h"
+#include "api/nd4j/named_op.h"
+#include "ops/context.h"
 
 namespace dnnshim::impl::nd4j {
-
-enum class Kind { conv, depthwise, deconv, avgpool, maxpool, batchnorm };
-
-struct NamedOp {
-  const char* name;
-  Kind kind;
-  int spatial;
-  bool backward;
-
-  bool pools() const { return kind == Kind::avgpool || kind == Kind::maxpool; }
-};
-
-// Null past the last op.
-const NamedOp* op_at(size_t index);
-// Rejects a name that is unknown.
-const NamedOp& op_of(const char* name);
-
-template <class T>
-struct List {
-  const T* data;
-  size_t size;
-  const T* begin() const { return data; }
-  const T* end() const { return data + size; }
-};
-
-// What the caller passed, unchecked.
-struct Arguments {
-  const NamedOp& op;
-  List<dnnshimNd4jArray_t> inputs;
-  List<dnnshimNd4jArray_t> outputs;
-  List<int64_t> integers;
-  List<double> reals;
-};
-
-// Rejects a list that is null or has the wrong length, so that the lists are then safe to read.
-// Batch norm's inputs depend on its integers, so their count is only held to its bounds.
-void check_counts(const Arguments& arguments, bool with_outputs);
 
 // The arguments with their arrays read. An array's place is its index among inputs, then outputs.
 class Invocation {
  public:
-  // Reads the inputs. The counts must have been checked.
-  explicit Invocation(const Arguments& arguments);
+  // Reads the inputs, and puts a gradient's dy last. The counts must have been checked.
+  Invocation(const Arguments& arguments, Context* context);
   // Rejects outputs that do not have the shapes of `wanted`.
   void read_outputs(const std::vector<Array>& wanted);
 
@@ -62,7 +26,17 @@ class Invocation {
                   const char* meaning = nullptr) const;
   // Unchecked.
   int64_t integer(size_t index) const { return arguments_.integers.data[index]; }
+  bool boolean(size_t index) const {
+    return index < arguments_.booleans.size && arguments_.booleans.data[index] != 0;
+  }
   double real(size_t index) const { return arguments_.reals.data[index]; }
+
+  void* address(const Array& array) const;
+  // The values of an array that `is_whole`, in C order. It may be on the host or, with a context,
+  // on the device. Rejects a null address, a fraction, and a value outside the bounds.
+  Shape whole_numbers(const Array& array, int64_t least, int64_t most) const;
+  // Refuses arrays of several types, those of whole numbers apart.
+  void check_one_type() const;
 
   // The packed outputs, given the type and shape of the forward op's. Rejects a dy of another
   // shape.
@@ -74,9 +48,11 @@ class Invocation {
 
  private:
   const Arguments& arguments_;
-  std::vector<std::string> names_;  // of the inputs
+  Context* context_;
+  std::vector<Input> roles_;
 };
 
 void check_rank(const Array& array, int rank);
+void check_shape(const Array& array, const Shape& wanted);
 
 }  // namespace dnnshim::impl::nd4j

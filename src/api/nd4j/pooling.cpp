@@ -61,10 +61,10 @@ std::vector<Run> idle_windows(const Sweep& axis) {
 Window checked_window(const Invocation& call) {
   check_rank(call.x(), call.op.spatial + 2);
   if (call.op.backward) check_rank(call.dy(), call.op.spatial + 2);
-  return Window(call, {});
+  return Window(call, call.x().dims, {});
 }
 
-class Pooling : public Family {
+class Pooling : public RoutineFamily {
  public:
   explicit Pooling(const Invocation& call)
       : call_(call), window_(checked_window(call)), max_(call.op.kind == Kind::maxpool) {
@@ -129,7 +129,7 @@ class Pooling : public Family {
 
 }  // namespace
 
-std::unique_ptr<Family> make_pooling(const Invocation& call) {
+std::unique_ptr<RoutineFamily> make_pooling(const Invocation& call) {
   return std::make_unique<Pooling>(call);
 }
 

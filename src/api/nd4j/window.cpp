@@ -10,10 +10,10 @@ namespace {
 
 enum class Mode { valid, same, causal };
 
-// Only conv2d pads causally. Pooling and deconv2d take any mode but 0 for SAME.
+// Only conv1d and conv2d pad causally. Pooling and deconvolution take any mode but 0 for SAME.
 Mode read_mode(const Invocation& call, size_t index) {
   const NamedOp& op = call.op;
-  if (op.kind == Kind::conv && op.spatial == 2) {
+  if ((op.kind == Kind::conv || op.kind == Kind::conv_input) && op.spatial <= 2) {
     return static_cast<Mode>(
         call.integer(index, "mode", 0, 2, "0 (VALID), 1 (SAME) or 2 (causal)"));
   }
@@ -71,8 +71,15 @@ void count_cells(Sweep& axis, Mode mode, const std::string& label) {
 
 }  // namespace
 
-Window::Window(const Invocation& call, const Shape& filter)
-    : x_(call.x().dims), transposed_(call.op.kind == Kind::deconv) {
+Window::Window(const Shape& x, bool channels_last)
+    : x_(x),
+      transposed_(false),
+      data_axes_(channels_last ? Grouping{{0}, {3}, {1}, {2}} : Grouping{{0}, {1}, {2}, {3}}) {
+  for (const int i : {2, 3}) axes.push_back({x[data_axes_[i][0]], x[data_axes_[i][0]], 1, 1, 1, 0});
+}
+
+Window::Window(const Invocation& call, const Shape& x, const Shape& filter)
+    : x_(x), transposed_(call.op.kind == Kind::deconv) {
   const int spatial = call.op.spatial;
   const auto count = static_cast<size_t>(spatial);
   const Mode mode = read_mode(call, 4 * count);

@@ -21,8 +21,11 @@ struct Sweep {
 class Window {
  public:
   // `filter` has a convolution's window extents, and is empty for pooling.
-  Window(const Invocation& call, const Shape& filter);
+  Window(const Invocation& call, const Shape& x, const Shape& filter);
+  // 1x1 windows, side by side.
+  Window(const Shape& x, bool channels_last);
 
+  bool channels_last() const { return data_axes_[1][0] != 1; }
   int64_t channels() const { return x_[data_axes_[1][0]]; }
   Shape output_shape(int64_t channels) const;
   // x, y or a gradient of one, as N, C, then the spatial axes.

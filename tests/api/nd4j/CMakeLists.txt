@@ -1,6 +1,8 @@
 # libnd4j's ops and DLPack, on the CPU, on the stand-ins and on a GPU.
 dnnshim_add_test(nd4j_test
-  arrays.cpp dlpack_test.cpp errors_test.cpp meaning_test.cpp random_test.cpp reference.cpp)
+  arrays.cpp dlpack_test.cpp errors_test.cpp helpers_test.cpp layers_test.cpp meaning_test.cpp
+  random_test.cpp reference.cpp sequences_test.cpp "${PROJECT_SOURCE_DIR}/nd4j/platform_helpers.cpp")
+target_include_directories(nd4j_test PRIVATE standin)
 target_link_libraries(nd4j_test PRIVATE test_support)
 add_dependencies(nd4j_test standins)
 dnnshim_sanitize(nd4j_test)

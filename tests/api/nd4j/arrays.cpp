@@ -70,9 +70,13 @@ Values DeviceValues::read() const {
 Staged::Staged(const Handle& handle, const Nd4jCase& given, const Element& element,
                std::mt19937* random)
     : call(given.op) {
-  call.iargs(given.iargs).targs(given.targs);
+  call.iargs(given.iargs).targs(given.targs).bargs(given.bargs);
   for (const Values& values : given.inputs) {
-    const DeviceValues& input = inputs.emplace_back(handle, element, values, random);
+    // The shape of a result is read on the host.
+    const bool is_extents = inputs.empty() && values.dims == Longs{4} && given.inputs.size() == 3 &&
+                            given.inputs[2].dims.size() == 4;
+    const DeviceValues& input =
+        inputs.emplace_back(is_extents ? Handle("cpu") : handle, element, values, random);
     call.input(input.data(), input.shape());
   }
   for (const nd4j::ShapeInfo& shape : call.output_shapes()) {
@@ -101,9 +105,11 @@ testing::AssertionResult agree(const std::vector<Values>& actual, const std::vec
     }
     double largest = 1;
     for (const double value : wanted[o].all) {
-      if (value != element.lowest) largest = std::max(largest, std::abs(value));
+      if (value != element.lowest && !std::isinf(value))
+        largest = std::max(largest, std::abs(value));
     }
     for (size_t i = 0; i < wanted[o].all.size(); ++i) {
+      if (actual[o].all[i] == wanted[o].all[i]) continue;
       if (std::abs(actual[o].all[i] - wanted[o].all[i]) <= element.tolerance * largest) continue;
       return testing::AssertionFailure() << "output " << o << " has " << actual[o].all[i] << " at "
                                          << i << ", for " << wanted[o].all[i];

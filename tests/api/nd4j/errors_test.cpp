@@ -197,7 +197,7 @@ TEST_F(Nd4jErrors, NullsAndNames) {
 
   size_t ops = 0;
   while (dnnshimNd4jGetOpName(ops) != nullptr) ++ops;
-  EXPECT_EQ(ops, 18U);
+  EXPECT_EQ(ops, 39U);
 }
 
 TEST_F(Nd4jErrors, WorkPastTheLimitsIsRefused) {

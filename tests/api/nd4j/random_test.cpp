@@ -6,6 +6,8 @@
 namespace dnnshim::test {
 namespace {
 
+bool transposes(const std::string& op) { return op.rfind("deconv", 0) == 0; }
+
 class Nd4jRandom : public OnEveryDevice {
  public:
   int64_t between(int64_t least, int64_t most) {
@@ -32,9 +34,9 @@ class Nd4jRandom : public OnEveryDevice {
       const int64_t pad = args[2 * axes + a] = one_in(8) ? between(2, 3) : between(0, 1);
       const int64_t dilation = args[3 * axes + a] = one_in(4) ? between(2, 3) : 1;
       const int64_t reach = (size - 1) * dilation + 1;
-      const int64_t least = args.back() != 0   ? 1
-                            : op == "deconv2d" ? (2 * pad - reach + stride) / stride + 1
-                                               : reach - 2 * pad - stride + 1;
+      const int64_t least = args.back() != 0 ? 1
+                            : transposes(op) ? (2 * pad - reach + stride) / stride + 1
+                                             : reach - 2 * pad - stride + 1;
       dims.push_back(std::max<int64_t>(least, 1) + between(0, axes == 3 ? 3 : 5));
     }
     dims.insert(channels_last ? dims.end() : dims.begin() + 1, channels);
@@ -45,8 +47,8 @@ class Nd4jRandom : public OnEveryDevice {
     const int64_t in = extent(3), out = extent(3), format = between(0, 1), weights = between(0, 2);
     Nd4jCase c = windowed(op, in, format == 1);
     Longs dims(c.iargs.begin(), c.iargs.begin() + static_cast<long>(c.iargs.size() / 4));
-    dims.insert(weights == 1 ? dims.begin() : dims.end(), op == "deconv2d" ? out : in);
-    dims.insert(weights == 0 ? dims.end() : dims.begin(), op == "deconv2d" ? in : out);
+    dims.insert(weights == 1 ? dims.begin() : dims.end(), transposes(op) ? out : in);
+    dims.insert(weights == 0 ? dims.end() : dims.begin(), transposes(op) ? in : out);
     c.inputs.push_back(values(dims));
     const int64_t biases = op == "depthwise_conv2d" ? in * out : out;
     if (one_in(2)) c.inputs.push_back(values(one_in(2) ? Longs{biases} : Longs{1, biases}));
@@ -114,7 +116,7 @@ class Nd4jRandom : public OnEveryDevice {
 };
 
 TEST_P(Nd4jRandom, Convolutions) {
-  for (const char* op : {"conv2d", "conv3dnew", "depthwise_conv2d", "deconv2d"}) {
+  for (const char* op : {"conv2d", "conv3dnew", "depthwise_conv2d", "deconv2d", "deconv3d"}) {
     try_op(op, &Nd4jRandom::convolution);
   }
 }

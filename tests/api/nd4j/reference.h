@@ -26,6 +26,7 @@ struct Nd4jCase {
   std::vector<Values> inputs;
   Longs iargs;
   Doubles targs = {};
+  std::vector<bool> bargs = {};
 };
 
 // `lowest` is the type's lowest finite value. A pooling gradient's dy has the forward shape.

@@ -1,0 +1,2 @@
+// Only a build for CUDA needs anything of this header.
+#pragma once
