@@ -59,7 +59,7 @@ DNNSHIM_SHARED Real activation_gradient(Nonlinearity f, bool is_output, Real c, 
 // Whether a minimum or a maximum is x, given whether x is beyond z in that direction.
 template <class Real>
 DNNSHIM_SHARED bool is_picked(bool beyond, bool skip_nan, Real x, Real z) {
-  return beyond || (skip_nan ? z != z : x != x);
+  return beyond || std::isnan(skip_nan ? z : x);
 }
 
 template <class Real>
