@@ -75,14 +75,14 @@ TEST(LayersOnTheCpu, HighRanksJoinOnlyAxesThatRepeatAlike) {
       BAD_PARAM, "past rank 5");
 }
 
-TEST(LayersOnTheCpu, APlaceThatIsNotFiniteGivesNanAndNoGradient) {
+TEST(LayersOnTheCpu, APlaceThatIsNotFiniteLiesOutside) {
   const Handle handle("cpu");
   const Floats x{1, 2, 3, 4}, places{kNan, 0, 0, kInfinity, 1e30F, 0, 0, 0}, y(4), ones(4, 1),
       dx(4);
   const Tensor grid(places.data(), {1, 2, 2, 2}, DNNSHIM_TENSOR_NHWC);
   const auto image = [](const Floats& values) { return Tensor(values.data(), {1, 1, 2, 2}); };
   handle.run(grid_sample(image(x), grid, image(y)));
-  EXPECT_CLOSE(y, kNan, kNan, 0, 2.5);
+  EXPECT_CLOSE(y, 0, 0, 0, 2.5);
   handle.run(grid_sample_dx(image(ones), grid, image(dx)));
   EXPECT_CLOSE(dx, 0.25, 0.25, 0.25, 0.25);
 }

@@ -63,9 +63,11 @@ passes 'the tool runs' '' env DNNSHIM_DEVICE=cpu "$prefix/bin/dnnshim" check 'co
 
 for language in C CXX; do
   builds_and_runs "a $language project" using_package "$language" \
-    -DCMAKE_PREFIX_PATH="$prefix" -DLANGUAGE="$language" -DREQUEST="$version"
+    -DCMAKE_PREFIX_PATH="$prefix" -DLANGUAGE="$language" -DREQUEST="$version" \
+    -DLIBND4J_HEADERS="$root/tests/api/nd4j/standin"
   passes 'it loads the moved library' "$prefix/.*libdnnshim.so" ldd "$language/with_shared"
 done
+passes "libnd4j's helpers are built in" 'dnnshimNd4jRunCall' readelf -W --dyn-syms CXX/with_nd4j_helpers
 fails 'a later version is refused' 'compatible with requested version' \
   "$cmake" C -DREQUEST=$((${version%%.*} + 1))
 

@@ -13,3 +13,13 @@ add_executable(with_shared ${source_${LANGUAGE}})
 target_link_libraries(with_shared PRIVATE dnnshim::dnnshim)
 add_executable(with_static ${source_${LANGUAGE}})
 target_link_libraries(with_static PRIVATE dnnshim::static)
+
+# As docs/nd4j.md has libnd4j do it, with stand-ins for its headers.
+if(LANGUAGE STREQUAL CXX)
+  add_library(samediff_obj OBJECT ${source_CXX})
+  target_compile_features(samediff_obj PRIVATE cxx_std_17)
+  target_include_directories(samediff_obj PRIVATE "${LIBND4J_HEADERS}")
+  target_link_libraries(samediff_obj PRIVATE dnnshim::nd4j_helpers)
+  add_executable(with_nd4j_helpers $<TARGET_OBJECTS:samediff_obj>)
+  target_link_libraries(with_nd4j_helpers dnnshim::dnnshim)
+endif()
