@@ -35,7 +35,7 @@ class Wheel(Workplace):
         source.mkdir()
         for name in ("CMakeLists.txt", "README.md", "pyproject.toml"):
             shutil.copy(ROOT / name, source)
-        for name in ("cmake", "include", "python", "src"):
+        for name in ("cmake", "include", "nd4j", "python", "src"):
             shutil.copytree(ROOT / name, source / name)
         cached = {k: v for k, v in os.environ.items() if k.startswith("CCACHE_")}
         self.call(
