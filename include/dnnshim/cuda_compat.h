@@ -1,10 +1,11 @@
-// Atomic adds, shuffles and votes with one spelling for every CUDA toolkit and architecture.
-// Header-only, C++98, and independent of the dnnshim library. Outside CUDA code it is empty.
-//
-//   dnnshim::atomic_add(&sums[i], value);
-//   value += dnnshim::shfl_down(dnnshim::kFullWarp, value, 16);
-//
-// Define DNNSHIM_FORCE_CAS to take the compare-and-swap paths on any GPU.
+/// @file
+/// Atomic adds, shuffles and votes with one spelling for every CUDA toolkit and architecture.
+/// Header-only, C++98, and independent of the dnnshim library. Outside CUDA code it is empty.
+/// @code
+/// dnnshim::atomic_add(&sums[i], value);
+/// value += dnnshim::shfl_down(dnnshim::kFullWarp, value, 16);
+/// @endcode
+/// Define DNNSHIM_FORCE_CAS to take the compare-and-swap paths on any GPU.
 #ifndef DNNSHIM_CUDA_COMPAT_H_
 #define DNNSHIM_CUDA_COMPAT_H_
 

@@ -1,8 +1,9 @@
-/* Lets unchanged old source build with any CUDA toolkit. Force it into every file of a program:
- *
- *   nvcc -include dnnshim/cuda_legacy.h ...
- *   gcc  -include dnnshim/cuda_legacy.h ...
- *
+/** @file
+ * Lets unchanged old source build with any CUDA toolkit. Force it into every file of a program:
+ * @verbatim
+ * nvcc -include dnnshim/cuda_legacy.h ...
+ * gcc  -include dnnshim/cuda_legacy.h ...
+ * @endverbatim
  * `dnnshim build` does the same and more, with no flags. Valid as C89, as C++98 and as CUDA. It
  * needs the headers beside it, and no library. */
 #ifndef DNNSHIM_CUDA_LEGACY_H_

@@ -1,4 +1,5 @@
-/* dnnshim: one stable API over cuDNN 4 to 9. C99; the C++ layer is dnnshim/dnnshim.hpp. */
+/** @file
+ * dnnshim: one stable API over cuDNN 4 to 9. C99; the C++ layer is dnnshim/dnnshim.hpp. */
 #ifndef DNNSHIM_DNNSHIM_H
 #define DNNSHIM_DNNSHIM_H
 

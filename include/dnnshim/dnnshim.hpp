@@ -1,4 +1,5 @@
-// dnnshim for C++11: owners and checked sizes above the C API. Failures throw dnnshim::Error.
+/// @file
+/// dnnshim for C++11: owners and checked sizes above the C API. Failures throw dnnshim::Error.
 #ifndef DNNSHIM_DNNSHIM_HPP
 #define DNNSHIM_DNNSHIM_HPP
 

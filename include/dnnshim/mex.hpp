@@ -1,14 +1,15 @@
-// A backend for MEX files, under MATLAB or Octave. C++11, and no CUDA header. See docs/mex.md.
-//
-//   void mexFunction(int nlhs, mxArray* plhs[], int nrhs, const mxArray* prhs[]) {
-//     dnnshim::mex::invoke(nlhs, plhs, [&](dnnshim::mex::Call& call) {
-//       if (nrhs != 1) throw dnnshim::mex::Error("mine:usage", "give one array");
-//       const dnnshim::mex::Array& x = call.input(prhs[0], "X");
-//       call.run(dnnshim::relu(x, call.output(0, x.shape())));
-//     });
-//   }
-//
-// Define DNNSHIM_MEX_GPU_ARRAY to take and return MATLAB's gpuArray too.
+/// @file
+/// A backend for MEX files, under MATLAB or Octave. C++11, and no CUDA header. See docs/mex.md.
+/// @code
+/// void mexFunction(int nlhs, mxArray* plhs[], int nrhs, const mxArray* prhs[]) {
+///   dnnshim::mex::invoke(nlhs, plhs, [&](dnnshim::mex::Call& call) {
+///     if (nrhs != 1) throw dnnshim::mex::Error("mine:usage", "give one array");
+///     const dnnshim::mex::Array& x = call.input(prhs[0], "X");
+///     call.run(dnnshim::relu(x, call.output(0, x.shape())));
+///   });
+/// }
+/// @endcode
+/// Define DNNSHIM_MEX_GPU_ARRAY to take and return MATLAB's gpuArray too.
 #ifndef DNNSHIM_MEX_HPP
 #define DNNSHIM_MEX_HPP
 
@@ -25,8 +26,8 @@
 namespace dnnshim {
 namespace mex {
 
-// Runs body(call) and hands back its outputs. What it throws becomes a MEX error with an
-// identifier, once every C++ object of the call is gone; `body` should itself own none.
+/// Runs body(call) and hands back its outputs. What it throws becomes a MEX error with an
+/// identifier, once every C++ object of the call is gone; `body` should itself own none.
 template <class Body>
 void invoke(int nlhs, mxArray* plhs[], const Body& body) {
   char identifier[128], sentence[2048];

@@ -1,17 +1,21 @@
-/* What a program that was ported by renaming includes in place of cudnn.h.
+/** @file
+ * What a program that was ported by renaming includes in place of cudnn.h.
  *
- * Its #if ladders now ask for DNNSHIM_MAJOR or DNNSHIM_VERSION, which would be dnnshim's own. From
- * here on those, and dnnshimGetVersion, are cuDNN 8.9.7's, whose classic calls the wrappers have.
- * To take the branches of another release, define DNNSHIM_PORT_VERSION as its CUDNN_VERSION. */
+ * Its `#if` ladders now ask for DNNSHIM_MAJOR or DNNSHIM_VERSION, which would be dnnshim's own.
+ * From here on those, and dnnshimGetVersion, are cuDNN 8.9.7's, whose classic calls the wrappers
+ * have. To take the branches of another release, define DNNSHIM_PORT_VERSION as its
+ * CUDNN_VERSION. */
 #ifndef DNNSHIM_PORT_H
 #define DNNSHIM_PORT_H
 
 #include "dnnshim/dnnshim.h"
 
 #ifndef DNNSHIM_PORT_VERSION
+/** The CUDNN_VERSION whose branches the program takes. */
 #define DNNSHIM_PORT_VERSION 8907
 #endif
 
+/** @cond */
 #undef DNNSHIM_MAJOR
 #undef DNNSHIM_MINOR
 #undef DNNSHIM_VERSION
@@ -42,5 +46,6 @@
 #define dnnshimSetFilterNdDescriptor_v4 dnnshimSetFilterNdDescriptor
 #define dnnshimSetPooling2dDescriptor_v4 dnnshimSetPooling2dDescriptor
 #define dnnshimSetPoolingNdDescriptor_v4 dnnshimSetPoolingNdDescriptor
+/** @endcond */
 
 #endif

@@ -1,9 +1,11 @@
-// A recurrent network that owns its weights and its spaces:
-//
-//   dnnshim::Rnn<float> lstm(handle, dnnshim::RnnOptions(DNNSHIM_LSTM, 16, 32).layers(2));
-//   lstm.weights().upload(values);
-//   lstm.forward(x, y);           // x is steps x batch x 16, and y steps x batch x 32
-//   lstm.backward(x, y, dy, dx);  // the weights' gradient is now in lstm.gradient()
+/// @file
+/// A recurrent network that owns its weights and its spaces:
+/// @code
+/// dnnshim::Rnn<float> lstm(handle, dnnshim::RnnOptions(DNNSHIM_LSTM, 16, 32).layers(2));
+/// lstm.weights().upload(values);
+/// lstm.forward(x, y);           // x is steps x batch x 16, and y steps x batch x 32
+/// lstm.backward(x, y, dy, dx);  // the weights' gradient is now in lstm.gradient()
+/// @endcode
 #ifndef DNNSHIM_RNN_HPP
 #define DNNSHIM_RNN_HPP
 
@@ -13,18 +15,26 @@
 
 namespace dnnshim {
 
+/// The cell, the sizes and the options of an Rnn.
 class RnnOptions {
  public:
+  /// One layer in one direction, with the given widths of its input and its hidden state.
   RnnOptions(dnnshimRNNMode_t cell, Int input, Int hidden)
       : cell_(cell), input_(input.value()), hidden_(hidden.value()), output_(hidden_) {}
 
+  /// Stacks this many layers.
   RnnOptions& layers(Int count) { return set(layers_, count.value()); }
+  /// Each layer also reads the sequence backwards, which doubles the width of y.
   RnnOptions& bidirectional(bool on = true) { return set(bidirectional_, on); }
+  /// Projects an LSTM's output to this width.
   RnnOptions& projection(Int size) { return set(output_, size.value()); }
+  /// Which biases the gates have; both by default.
   RnnOptions& bias(dnnshimRNNBiasMode_t mode) { return set(bias_, mode); }
-  // x and y are batch x steps x width.
+  /// x and y are batch x steps x width.
   RnnOptions& batch_first(bool on = true) { return set(batch_first_, on); }
+  /// Float products may round their inputs to TF32.
   RnnOptions& tf32(bool on = true) { return set(tf32_, on); }
+  /// Dropout between the layers, in training.
   RnnOptions& dropout(float probability, unsigned long long seed = 0) {
     return set(dropout_, probability).set(seed_, seed);
   }
@@ -47,41 +57,53 @@ class RnnOptions {
   unsigned long long seed_ = 0;
 };
 
-// What a pass may have besides x and y. States are (layers x directions) x batch x width. One that
-// is left out counts as zeros, or is not written.
+/// What a pass may have besides x and y. States are (layers x directions) x batch x width. One that
+/// is left out counts as zeros, or is not written.
 struct RnnExtras {
-  std::vector<int64_t> lengths;  // in any order, and empty for full sequences. Padding becomes 0
-  Tensor hx, cx, hy, cy;
-  Tensor dhy, dcy, dhx, dcx;
+  /// The sequences' lengths, in any order, or empty for full sequences. Padding becomes 0.
+  std::vector<int64_t> lengths;
+  Tensor hx,   ///< the first hidden state
+      cx,      ///< the first cell state
+      hy,      ///< the last hidden state
+      cy;      ///< the last cell state
+  Tensor dhy,  ///< hy's gradient, which is read
+      dcy,     ///< cy's gradient, which is read
+      dhx,     ///< hx's gradient, which is written
+      dcx;     ///< cx's gradient, which is written
 };
 
-// All tensors are packed, of type T, on the handle's device.
+/// A recurrent network with its weights. All tensors are packed, of type T, on the handle's device.
 template <class T>
 class Rnn {
  public:
-  // The weights start as zeros.
+  /// The weights start as zeros.
   Rnn(const Handle& handle, const RnnOptions& options)
       : handle_(handle),
         options_(options),
         weights_(zeros(describe())),
         gradient_(zeros(weights_.size())) {}
 
-  // Both are in cuDNN's layout, so a model's can be copied in whole.
+  /// All the weights. They are in cuDNN's layout, so a model's can be copied in whole.
   Array<T>& weights() { return weights_; }
+  /// The weights' gradient, in the same layout.
   Array<T>& gradient() { return gradient_; }
-  // Views of the weights, by cuDNN's numbers. One that the network lacks has no data.
+  /// A view of one matrix, by cuDNN's numbers. One that the network lacks has no data.
   Tensor matrix(Int pseudo_layer, int id) const { return part(pseudo_layer, id, false); }
+  /// A view of one bias, likewise.
   Tensor bias(Int pseudo_layer, int id) const { return part(pseudo_layer, id, true); }
+  /// The descriptor, for the calls of dnnshim/rnn.h.
   dnnshimRNNDescriptor_t descriptor() const { return rnn_; }
 
-  // Without dropout, and keeping nothing for backward().
+  /// Computes y without dropout, and keeps nothing for backward().
   void infer(const Tensor& x, const Tensor& y, const RnnExtras& extras = RnnExtras()) {
     run(DNNSHIM_FWD_MODE_INFERENCE, x, y, extras);
   }
+  /// Computes y, and keeps what backward() needs.
   void forward(const Tensor& x, const Tensor& y, const RnnExtras& extras = RnnExtras()) {
     run(DNNSHIM_FWD_MODE_TRAINING, x, y, extras);
   }
-  // Once after each forward(), with its tensors as it left them.
+  /// Computes dx and gradient(). Call it once after each forward(), with that call's tensors as it
+  /// left them.
   void backward(const Tensor& x, const Tensor& y, const Tensor& dy, const Tensor& dx,
                 const RnnExtras& e = RnnExtras(),
                 dnnshimWgradMode_t mode = DNNSHIM_WGRAD_MODE_SET) {

@@ -1,7 +1,9 @@
-// Move-only owners of the descriptors of dnnshim/wrappers.h. Each converts to its C type:
-//
-//   dnnshim::TensorDescriptor x(DNNSHIM_DATA_FLOAT, {n, c, h, w});
-//   dnnshim::check(dnnshimPoolingForward(handle, pool, &one, x, in, &zero, y, out));
+/// @file
+/// Move-only owners of the descriptors of dnnshim/wrappers.h. Each converts to its C type:
+/// @code
+/// dnnshim::TensorDescriptor x(DNNSHIM_DATA_FLOAT, {n, c, h, w});
+/// dnnshim::check(dnnshimPoolingForward(handle, pool, &one, x, in, &zero, y, out));
+/// @endcode
 #ifndef DNNSHIM_WRAPPERS_HPP
 #define DNNSHIM_WRAPPERS_HPP
 
@@ -38,19 +40,25 @@ struct PerAxis {
 
 }  // namespace detail
 
+/// Owns a dnnshimTensorDescriptor_t.
 class TensorDescriptor : public detail::Owner<dnnshimTensorStruct> {
  public:
+  /// A descriptor that is not set yet.
   TensorDescriptor() : Owner(dnnshimCreateTensorDescriptor, dnnshimDestroyTensorDescriptor) {}
+  /// Describes a packed tensor.
   TensorDescriptor(dnnshimDataType_t type, const Dims& dims,
                    dnnshimTensorFormat_t format = DNNSHIM_TENSOR_NCHW)
       : TensorDescriptor(Tensor(nullptr, type, dims, format)) {}
+  /// Describes a tensor with the given strides.
   TensorDescriptor(dnnshimDataType_t type, const Dims& dims, const Dims& strides)
       : TensorDescriptor(Tensor(nullptr, type, dims, strides)) {}
+  /// Describes the type and the layout of a tensor.
   explicit TensorDescriptor(const Tensor& tensor) : TensorDescriptor() {
     check(dnnshimSetTensorNdDescriptor(get(), tensor.type(), tensor.rank(), tensor.c().dims,
                                        tensor.c().strides));
   }
 
+  /// Views `data` as the descriptor says.
   Tensor tensor(const void* data = nullptr) const {
     dnnshimTensor_t out = {};
     out.data = const_cast<void*>(data);
@@ -60,9 +68,12 @@ class TensorDescriptor : public detail::Owner<dnnshimTensorStruct> {
   }
 };
 
+/// Owns a dnnshimFilterDescriptor_t.
 class FilterDescriptor : public detail::Owner<dnnshimFilterStruct> {
  public:
+  /// A descriptor that is not set yet.
   FilterDescriptor() : Owner(dnnshimCreateFilterDescriptor, dnnshimDestroyFilterDescriptor) {}
+  /// Describes a filter of K, C / groups, then the window.
   FilterDescriptor(dnnshimDataType_t type, const Dims& dims,
                    dnnshimTensorFormat_t format = DNNSHIM_TENSOR_NCHW)
       : FilterDescriptor() {
@@ -70,11 +81,14 @@ class FilterDescriptor : public detail::Owner<dnnshimFilterStruct> {
   }
 };
 
+/// Owns a dnnshimConvolutionDescriptor_t.
 class ConvolutionDescriptor : public detail::Owner<dnnshimConvolutionStruct> {
  public:
+  /// A descriptor that is not set yet.
   ConvolutionDescriptor()
       : Owner(dnnshimCreateConvolutionDescriptor, dnnshimDestroyConvolutionDescriptor) {}
-  // `pad` has one value per spatial axis; the other two may have a single value.
+  /// Describes a convolution. `pad` has one value per spatial axis; `stride` and `dilation` may
+  /// have a single value.
   explicit ConvolutionDescriptor(const Dims& pad, const Dims& stride = 1, const Dims& dilation = 1,
                                  Int groups = 1,
                                  dnnshimConvolutionMode_t mode = DNNSHIM_CROSS_CORRELATION)
@@ -85,10 +99,11 @@ class ConvolutionDescriptor : public detail::Owner<dnnshimConvolutionStruct> {
                                             dilations.values, mode, DNNSHIM_DATA_FLOAT));
     check(dnnshimSetConvolutionGroupCount(get(), groups.value()));
   }
-  // Without this, ConvolutionDescriptor({1, 1}) could also be read as a move.
+  /// From the pads alone. Without this, ConvolutionDescriptor({1, 1}) could also be read as a move.
   explicit ConvolutionDescriptor(std::initializer_list<Int> pad)
       : ConvolutionDescriptor(Dims(pad)) {}
 
+  /// The extents of y.
   Dims output_dims(const TensorDescriptor& x, const FilterDescriptor& w) const {
     int64_t dims[DNNSHIM_DIM_MAX];
     const int rank = x.tensor().rank();
@@ -97,10 +112,13 @@ class ConvolutionDescriptor : public detail::Owner<dnnshimConvolutionStruct> {
   }
 };
 
+/// Owns a dnnshimPoolingDescriptor_t.
 class PoolingDescriptor : public detail::Owner<dnnshimPoolingStruct> {
  public:
+  /// A descriptor that is not set yet.
   PoolingDescriptor() : Owner(dnnshimCreatePoolingDescriptor, dnnshimDestroyPoolingDescriptor) {}
-  // `window` has one value per spatial axis; the other two may have a single value.
+  /// Describes pooling. `window` has one value per spatial axis; `pad` and `stride` may have a
+  /// single value.
   PoolingDescriptor(dnnshimPoolingMode_t mode, const Dims& window, const Dims& pad,
                     const Dims& stride, dnnshimNanPropagation_t nan = DNNSHIM_PROPAGATE_NAN)
       : PoolingDescriptor() {
@@ -110,6 +128,7 @@ class PoolingDescriptor : public detail::Owner<dnnshimPoolingStruct> {
                                         strides.values));
   }
 
+  /// The extents of y.
   Dims output_dims(const TensorDescriptor& x) const {
     int64_t dims[DNNSHIM_DIM_MAX];
     const int rank = x.tensor().rank();

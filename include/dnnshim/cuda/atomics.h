@@ -1,4 +1,5 @@
-// Atomic adds of the built-in types. Part of cuda_compat.h.
+/// @file
+/// Atomic adds of the built-in types. Part of cuda_compat.h.
 #ifndef DNNSHIM_CUDA_ATOMICS_H_
 #define DNNSHIM_CUDA_ATOMICS_H_
 
@@ -85,7 +86,7 @@ DNNSHIM_DEVICE_INLINE Pair add_pair(Pair* address, Pair value) {
 
 }  // namespace cuda_detail
 
-// Adds `value` to *address, in global or shared memory, and returns the value from before.
+/// Adds `value` to *address, in global or shared memory, and returns the value from before.
 DNNSHIM_DEVICE_INLINE double atomic_add(double* address, double value) {
 #if DNNSHIM_NATIVE_ATOMIC_DOUBLE
   return ::atomicAdd(address, value);
@@ -96,16 +97,19 @@ DNNSHIM_DEVICE_INLINE double atomic_add(double* address, double value) {
 #endif
 }
 
-// These are native everywhere. They let a template use one name for every type.
+/// Native everywhere, as are the integer forms. They let a template use one name for every type.
 DNNSHIM_DEVICE_INLINE float atomic_add(float* address, float value) {
   return ::atomicAdd(address, value);
 }
+/// Adds to an int.
 DNNSHIM_DEVICE_INLINE int atomic_add(int* address, int value) {
   return ::atomicAdd(address, value);
 }
+/// Adds to an unsigned int.
 DNNSHIM_DEVICE_INLINE unsigned atomic_add(unsigned* address, unsigned value) {
   return ::atomicAdd(address, value);
 }
+/// Adds to an unsigned long long.
 DNNSHIM_DEVICE_INLINE unsigned long long atomic_add(unsigned long long* address,
                                                     unsigned long long value) {
   return ::atomicAdd(address, value);

@@ -1,4 +1,5 @@
-// Atomic adds of __nv_bfloat16. Part of cuda_compat.h, read after cuda_bf16.h.
+/// @file
+/// Atomic adds of __nv_bfloat16. Part of cuda_compat.h, read after cuda_bf16.h.
 #ifndef DNNSHIM_CUDA_BFLOAT16_ATOMICS_H_
 #define DNNSHIM_CUDA_BFLOAT16_ATOMICS_H_
 
@@ -15,6 +16,7 @@ DNNSHIM_DEVICE_INLINE __nv_bfloat16 sum(__nv_bfloat16 a, __nv_bfloat16 b) {
 }
 }  // namespace cuda_detail
 
+/// Adds to a bfloat16 value, from CUDA 11.
 DNNSHIM_DEVICE_INLINE __nv_bfloat16 atomic_add(__nv_bfloat16* address, __nv_bfloat16 value) {
 #if DNNSHIM_NATIVE_ATOMIC_BFLOAT16
   return ::atomicAdd(address, value);
@@ -23,6 +25,7 @@ DNNSHIM_DEVICE_INLINE __nv_bfloat16 atomic_add(__nv_bfloat16* address, __nv_bflo
 #endif
 }
 
+/// Adds to a pair of bfloat16 values.
 DNNSHIM_DEVICE_INLINE __nv_bfloat162 atomic_add(__nv_bfloat162* address, __nv_bfloat162 value) {
 #if DNNSHIM_NATIVE_ATOMIC_BFLOAT16
   return ::atomicAdd(address, value);

@@ -1,4 +1,5 @@
-// Atomic adds of __half. Part of cuda_compat.h, read after cuda_fp16.h.
+/// @file
+/// Atomic adds of __half. Part of cuda_compat.h, read after cuda_fp16.h.
 #ifndef DNNSHIM_CUDA_HALF_ATOMICS_H_
 #define DNNSHIM_CUDA_HALF_ATOMICS_H_
 
@@ -15,6 +16,7 @@ DNNSHIM_DEVICE_INLINE __half sum(__half a, __half b) {
 }
 }  // namespace cuda_detail
 
+/// Adds to a float16 value, from CUDA 7.5.
 DNNSHIM_DEVICE_INLINE __half atomic_add(__half* address, __half value) {
 #if DNNSHIM_NATIVE_ATOMIC_HALF
   return ::atomicAdd(address, value);
@@ -23,7 +25,8 @@ DNNSHIM_DEVICE_INLINE __half atomic_add(__half* address, __half value) {
 #endif
 }
 
-// As with the hardware's, each element of a pair is atomic; the pair as a whole may not be.
+/// Adds to a pair of float16 values. As with the hardware's, each element of a pair is atomic; the
+/// pair as a whole may not be.
 DNNSHIM_DEVICE_INLINE __half2 atomic_add(__half2* address, __half2 value) {
 #if DNNSHIM_NATIVE_ATOMIC_HALF2
   return ::atomicAdd(address, value);

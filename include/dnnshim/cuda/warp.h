@@ -1,4 +1,5 @@
-// Shuffles and votes. Part of cuda_compat.h.
+/// @file
+/// Shuffles and votes. Part of cuda_compat.h.
 #ifndef DNNSHIM_CUDA_WARP_H_
 #define DNNSHIM_CUDA_WARP_H_
 
@@ -8,11 +9,12 @@
 extern "C++" {
 namespace dnnshim {
 
-// In the warp functions, `mask` names the lanes that take part, and each of them must make the
-// call. Before CUDA 9 nothing waits for them, so they must also be on the same branch.
+/// The mask of all 32 lanes. In the warp functions, `mask` names the lanes that take part, and each
+/// of them must make the call. Before CUDA 9 nothing waits for them, so they must also be on the
+/// same branch.
 const unsigned kFullWarp = 0xffffffffu;
 
-// The lanes of `mask` whose predicate holds.
+/// The lanes of `mask` whose predicate holds.
 DNNSHIM_DEVICE_INLINE unsigned ballot(unsigned mask, bool predicate) {
 #if DNNSHIM_HAS_SYNC_WARP
   return __ballot_sync(mask, predicate) & mask;
@@ -21,15 +23,17 @@ DNNSHIM_DEVICE_INLINE unsigned ballot(unsigned mask, bool predicate) {
 #endif
 }
 
+/// Whether the predicate holds in any lane of `mask`.
 DNNSHIM_DEVICE_INLINE bool vote_any(unsigned mask, bool predicate) {
   return ballot(mask, predicate) != 0;
 }
 
+/// Whether the predicate holds in every lane of `mask`.
 DNNSHIM_DEVICE_INLINE bool vote_all(unsigned mask, bool predicate) {
   return ballot(mask, !predicate) == 0;
 }
 
-// The lanes that happen to be executing this call together.
+/// The lanes that happen to be executing this call together.
 DNNSHIM_DEVICE_INLINE unsigned active_mask() {
 #if DNNSHIM_HAS_SYNC_WARP
   return __activemask();
@@ -38,7 +42,7 @@ DNNSHIM_DEVICE_INLINE unsigned active_mask() {
 #endif
 }
 
-// Waits for the lanes of `mask` and orders their memory accesses.
+/// Waits for the lanes of `mask` and orders their memory accesses.
 DNNSHIM_DEVICE_INLINE void sync_warp(unsigned mask = kFullWarp) {
 #if DNNSHIM_HAS_SYNC_WARP
   __syncwarp(mask);
@@ -70,10 +74,10 @@ DNNSHIM_DEVICE_INLINE void sync_warp(unsigned mask = kFullWarp) {
     return value;                                                                   \
   }
 
-DNNSHIM_DEFINE_SHUFFLE(shfl, int)            // from lane `lane`
-DNNSHIM_DEFINE_SHUFFLE(shfl_up, unsigned)    // from `lane` lanes below
-DNNSHIM_DEFINE_SHUFFLE(shfl_down, unsigned)  // from `lane` lanes above
-DNNSHIM_DEFINE_SHUFFLE(shfl_xor, int)        // from the own lane xor `lane`
+DNNSHIM_DEFINE_SHUFFLE(shfl, int)            ///< `value` from lane `lane`
+DNNSHIM_DEFINE_SHUFFLE(shfl_up, unsigned)    ///< `value` from `lane` lanes below
+DNNSHIM_DEFINE_SHUFFLE(shfl_down, unsigned)  ///< `value` from `lane` lanes above
+DNNSHIM_DEFINE_SHUFFLE(shfl_xor, int)        ///< `value` from the own lane xor `lane`
 
 #undef DNNSHIM_DEFINE_SHUFFLE
 #undef DNNSHIM_SHUFFLE_WORD

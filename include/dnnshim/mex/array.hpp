@@ -1,4 +1,5 @@
-// The arrays of a call. A part of dnnshim/mex.hpp.
+/// @file
+/// The arrays of a call. A part of dnnshim/mex.hpp.
 #ifndef DNNSHIM_MEX_ARRAY_HPP
 #define DNNSHIM_MEX_ARRAY_HPP
 
@@ -17,26 +18,32 @@ using column_major::Shape;
 
 class Call;
 
-// An input, an output or a temporary of one call. Its values move between the host and a GPU as
-// they are asked for, so take a new tensor() after read() or modify(), and the other way round.
+/// An input, an output or a temporary of one call. Its values move between the host and a GPU as
+/// they are asked for, so take a new tensor() after read() or modify(), and the other way round.
 class Array {
  public:
+  /// The extents.
   const Shape& shape() const { return shape_; }
+  /// The number of elements.
   std::ptrdiff_t size() const { return size_; }
+  /// Whether it has no elements.
   bool empty() const { return size_ == 0; }
 
-  // On the call's device. Nothing is copied unless a host array has to go to a GPU.
+  /// A view on the call's device. Nothing is copied unless a host array has to go to a GPU.
   Tensor tensor() const;
+  /// Converts to that view, so that an op can take the array.
   operator Tensor() const { return tensor(); }
-  // As a per-channel tensor: all the elements, or `count` of them from `first`.
+  /// All the elements, as a per-channel tensor.
   Tensor vector() const { return vector(0, size_); }
+  /// `count` elements from `first`, as a per-channel tensor.
   Tensor vector(std::ptrdiff_t first, std::ptrdiff_t count) const;
 
-  // On the host. T is the call's type.
+  /// The values on the host, to read. T is the call's type.
   template <class T>
   const T* read() const {
     return static_cast<const T*>(on_host(DataType<T>::value));
   }
+  /// The values on the host, to change.
   template <class T>
   T* modify() {
     void* const values = on_host(DataType<T>::value);

@@ -1,4 +1,5 @@
-// A call's inputs, outputs and ops. A part of dnnshim/mex.hpp.
+/// @file
+/// A call's inputs, outputs and ops. A part of dnnshim/mex.hpp.
 #ifndef DNNSHIM_MEX_CALL_HPP
 #define DNNSHIM_MEX_CALL_HPP
 
@@ -22,14 +23,15 @@ struct Session {
 
 }  // namespace detail
 
-// One call of a MEX function. Read the inputs first: those with elements must agree in class and
-// in being a gpuArray, and outputs follow them. Arrays last as long as the call.
+/// One call of a MEX function. Read the inputs first: those with elements must agree in class and
+/// in being a gpuArray, and outputs follow them. Arrays last as long as the call.
 class Call {
  public:
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
 
-  // Takes full, real single or double arrays, and empty ones of any numeric class.
+  /// Reads an argument, which errors call `name`. Takes full, real single or double arrays, and
+  /// empty ones of any numeric class.
   const Array& input(const mxArray* value, const std::string& name) {
     const bool on_gpu = mxIsClass(value, "gpuArray");
     Found found = on_gpu ? look_on_gpu(value, name) : look_on_host(value, name);
@@ -57,52 +59,57 @@ class Call {
     return keep(std::move(found.array));
   }
 
+  /// The type of the call's arrays.
   dnnshimDataType_t type() const { return type_; }
+  /// Whether the inputs are gpuArrays.
   bool has_gpu_arrays() const { return gpu_arrays_; }
-  // Whether the caller takes output number `position`, from 0.
+  /// Whether the caller takes output number `position`, from 0.
   bool wants(int position) const { return position == 0 || (position > 0 && position < wanted_); }
 
-  // Its values are undefined until written. One that the caller does not take is a temporary, and
-  // one that is taken but never made comes back as 0 x 0.
+  /// Makes output number `position`. Its values are undefined until written. One that the caller
+  /// does not take is a temporary, and one that is taken but never made comes back as 0 x 0.
   Array& output(int position, const Shape& shape) {
     return make(position, shape,
                 {static_cast<mwSize>(shape.height), static_cast<mwSize>(shape.width),
                  static_cast<mwSize>(shape.channels), static_cast<mwSize>(shape.count)});
   }
-  // With every axis of another array, not folded.
+  /// Makes an output with every axis of another array, not folded.
   Array& output_like(int position, const Array& other) {
     return make(position, other.shape_, other.extents_);
   }
+  /// Makes an array that the caller does not get.
   Array& temporary(const Shape& shape) { return output(-1, shape); }
 
-  // Where host arrays run in this call: "cpu", "cuda" or "cuda:N". By default that is what
-  // DNNSHIM_DEVICE names, or else the CPU. A gpuArray runs where it is.
+  /// Where host arrays run in this call: "cpu", "cuda" or "cuda:N". By default that is what
+  /// DNNSHIM_DEVICE names, or else the CPU. A gpuArray runs where it is.
   void use_device(const std::string& device) {
     device_ = device;
     handle_ = nullptr;
   }
-  // These two are for GPUs, and last until the MEX file is cleared. Without cuDNN, dnnshim's own
-  // kernels run wherever it has them. The limit is in bytes, and starts at 512 MiB.
+  /// Whether a GPU uses cuDNN, until the MEX file is cleared. Without it, dnnshim's own kernels run
+  /// wherever it has them.
   void use_cudnn(bool on) {
     session().cudnn = on;
     handle_ = nullptr;
   }
+  /// Bounds a GPU's workspace, until the MEX file is cleared. The limit starts at 512 MiB.
   void limit_workspace(int64_t bytes) {
     if (bytes < 0)
       throw Error("dnnshim:badArgument", "the workspace limit is negative; give bytes");
     session().workspace_limit = bytes;
     handle_ = nullptr;
   }
-  // Has run() print each problem and its engine.
+  /// Has run() print each problem and its engine.
   void be_verbose() { verbose_ = true; }
 
-  // It is kept between calls, and so are its plans.
+  /// The handle of the call's device. It is kept between calls, and so are its plans.
   const Handle& handle() {
     settled_ = true;
     if (handle_ == nullptr) handle_ = &open(session().cudnn);
     return *handle_;
   }
 
+  /// Runs an op on that handle.
   void run(const Op& op) {
     try {
       run_on(handle(), op);

@@ -1,4 +1,5 @@
-// MEX errors. A part of dnnshim/mex.hpp.
+/// @file
+/// MEX errors. A part of dnnshim/mex.hpp.
 #ifndef DNNSHIM_MEX_ERROR_HPP
 #define DNNSHIM_MEX_ERROR_HPP
 
@@ -7,11 +8,13 @@
 namespace dnnshim {
 namespace mex {
 
-// Throw this in place of calling mexErrMsgIdAndTxt, which need not run destructors.
+/// A MEX error. Throw this in place of calling mexErrMsgIdAndTxt, which need not run destructors.
 class Error : public std::runtime_error {
  public:
+  /// From an identifier such as "mine:usage", and a message.
   Error(const std::string& identifier, const std::string& sentence)
       : std::runtime_error(sentence), identifier_(identifier) {}
+  /// The identifier.
   const char* identifier() const { return identifier_.what(); }
 
  private:

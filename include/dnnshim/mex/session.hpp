@@ -1,4 +1,5 @@
-// The handles that last from call to call. A part of dnnshim/mex.hpp.
+/// @file
+/// The handles that last from call to call. A part of dnnshim/mex.hpp.
 #ifndef DNNSHIM_MEX_SESSION_HPP
 #define DNNSHIM_MEX_SESSION_HPP
 
@@ -20,8 +21,8 @@ __attribute__((visibility("hidden"))) inline Session*& session() {
 
 }  // namespace detail
 
-// Frees the handles, with their plans, memory and threads, and forgets the lasting settings. It is
-// this MEX file's mexAtExit handler; a file that registers its own must call this from it.
+/// Frees the handles, with their plans, memory and threads, and forgets the lasting settings. It is
+/// this MEX file's mexAtExit handler; a file that registers its own must call this from it.
 __attribute__((visibility("hidden"))) inline void release() {
   delete detail::session();
   detail::session() = nullptr;
