@@ -1,13 +1,3 @@
-set(readme "${CMAKE_CURRENT_BINARY_DIR}/readme")
-add_custom_command(OUTPUT "${readme}.cpp" "${readme}.txt"
-  COMMAND "${CMAKE_COMMAND}" "-DREADME=${PROJECT_SOURCE_DIR}/README.md" "-DSTEM=${readme}"
-          -P "${CMAKE_CURRENT_SOURCE_DIR}/extract_readme.cmake"
-  DEPENDS extract_readme.cmake "${PROJECT_SOURCE_DIR}/README.md"
-  VERBATIM)
-dnnshim_add_example(readme_example "${readme}.cpp")
-set_target_properties(readme_example PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
-
 # Runs an example once on the CPU and once on the GPU. The rest of the arguments are its check.
 function(add_example_test name target)
   foreach(device cpu cuda)
@@ -19,7 +9,24 @@ function(add_example_test name target)
   set_tests_properties(example_${name}_cuda PROPERTIES LABELS gpu)
 endfunction()
 
-add_example_test(readme readme_example prints "${readme}.txt")
+# Builds the program in a page of the manual, which must print what the page says.
+function(add_page_test name page)
+  set(page "${PROJECT_SOURCE_DIR}/${page}")
+  set(stem "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+  add_custom_command(OUTPUT "${stem}.cpp" "${stem}.txt"
+    COMMAND "${CMAKE_COMMAND}" "-DPAGE=${page}" "-DSTEM=${stem}"
+            -P "${CMAKE_CURRENT_SOURCE_DIR}/extract_example.cmake"
+    DEPENDS extract_example.cmake "${page}"
+    VERBATIM)
+  dnnshim_add_example(${name}_example "${stem}.cpp")
+  set_target_properties(${name}_example PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+  add_example_test(${name} ${name}_example prints "${stem}.txt")
+endfunction()
+
+add_page_test(readme README.md)
+add_page_test(porting docs/porting.md)
+add_page_test(training docs/training.md)
 add_example_test(wrappers dnnshim-wrappers prints "${CMAKE_CURRENT_SOURCE_DIR}/wrappers.txt")
 add_example_test(digits dnnshim-digits reaches 97)
 
