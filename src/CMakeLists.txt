@@ -9,6 +9,7 @@ target_link_libraries(dnnshim_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 dnnshim_embed_kernels(engines/cuda/images.cpp
   PLAIN engines/plain/plain.cu
   TUNED engines/tuned/pool.cu engines/tuned/depthwise.cu engines/tuned/channel.cu
+        engines/tuned/any_depthwise.cu engines/tuned/any_pool.cu
         engines/tuned/copy.cu engines/tuned/layers.cu)
 
 add_library(dnnshim_internal STATIC EXCLUDE_FROM_ALL)

@@ -89,10 +89,7 @@ void order(const Backend& backend, const Problem& p, Merit own, std::vector<Rout
   if (own == Merit::wins) promote(backend.own().kind(), Detour::none);
 }
 
-}  // namespace
-
-void arrange_conv_routes(const Backend& backend, const Problem& p, Merit own,
-                         std::vector<Route>& routes) {
+void arrange(const Backend& backend, const Problem& p, Merit own, std::vector<Route>& routes) {
   for (Route& route : routes) route.timed = route.engine != &backend.own() || own != Merit::usual;
   add_detours(p, routes);
   order(backend, p, own, routes);
@@ -103,6 +100,30 @@ void arrange_conv_routes(const Backend& backend, const Problem& p, Merit own,
     route.races_untuned = p.policy.quick;
   }
   if (p.policy.quick) leave_out_long_shots(backend, p, routes);
+}
+
+}  // namespace
+
+void arrange_conv_routes(const Backend& backend, const Problem& p, Merit own,
+                         std::vector<Route>& routes) {
+  const std::optional<Folding> folding = folding_of(p);
+  std::vector<Route> folded;
+  for (const Route& route : routes) {
+    if (!folding || route.engine == &backend.own()) continue;
+    folded.push_back(route);
+    folded.back().most_caution = std::min(route.most_caution, Caution::unfused);
+  }
+  arrange(backend, p, own, routes);
+  if (!folding || folded.empty()) return;
+  arrange(backend, folding->problem, Merit::usual, folded);
+  for (Route& route : folded) route.folds = true;
+  const bool first = own != Merit::wins && !folding->copies;
+  // A quick search keeps to the form that comes first.
+  for (Route& route : first ? routes : folded) route.timed = route.timed && !p.policy.quick;
+  const auto is_own = [&](const Route& route) { return route.engine == &backend.own(); };
+  const auto behind =
+      own == Merit::wins ? routes.end() : std::find_if(routes.begin(), routes.end(), is_own);
+  routes.insert(first ? routes.begin() : behind, folded.begin(), folded.end());
 }
 
 }  // namespace dnnshim::impl

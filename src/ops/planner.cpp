@@ -241,6 +241,35 @@ std::string describe(const Problem& problem, const Step& step) {
   return cat(problem_line(problem), " -> ", summary_text(step));
 }
 
+std::vector<Entrant> every_way(Backend& backend, const Problem& problem, Testbed& testbed) {
+  Problem p = normalise(problem);
+  p.policy.workspace_limit = problem.workspace_limit();
+  std::vector<Entrant> ways;
+  const auto add = [&](const std::string& name, const std::function<StepPtr()>& build) {
+    try {
+      if (StepPtr step = build()) ways.push_back({name, std::move(step)});
+    } catch (const Error& error) {
+      if (!is_refusal(error)) throw;
+    }
+  };
+  p.policy.tune = false;
+  add("default", [&] { return Router(backend, p, testbed).choose(); });
+  Planner planner(backend, testbed);
+  std::vector<std::string> losses;
+  for (const Route& route : routes_for(backend, p)) {
+    if (route.engine != &backend.own()) {
+      add(route.name(), [&] { return planner.first_of({route}, p, losses); });
+    } else if (next_rewrite(p, route.engine->capabilities(p)) == nullptr) {
+      for (const Candidate& own : route.engine->candidates(p)) {
+        if (!own.last_resort && own.build) add(cat(route.name(), ": ", own.name), own.build);
+      }
+    }
+  }
+  p.policy.tune = true;
+  add("tuned", [&] { return Router(backend, p, testbed).choose(); });
+  return ways;
+}
+
 StepPtr plan_step(Backend& backend, const Problem& problem, int64_t budget, Testbed& testbed) {
   Problem p = normalise(problem);
   p.policy.workspace_limit = budget;

@@ -57,11 +57,12 @@ Caution most_caution(const Backend& backend, const Engine& engine, const Problem
 std::string Route::name() const {
   const char* const detours[] = {"", " by space to depth", " by channels last",
                                  " by space to depth and channels last"};
-  return cat(name_of(engine->kind()), detours[static_cast<int>(detour)]);
+  return cat(name_of(engine->kind()), folds ? " in 2D" : "", detours[static_cast<int>(detour)]);
 }
 
 Capabilities Route::capabilities(const Problem& p, Caution caution) const {
   Capabilities caps = engine->capabilities(p);
+  if (folds) caps.flat_axis = false;
   if (detour == Detour::space_to_depth || detour == Detour::both) caps.thin_strided = false;
   if (detour == Detour::channels_last || detour == Detour::both) caps.channels_first = false;
   if (caution >= Caution::unfused) {

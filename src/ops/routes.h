@@ -18,6 +18,7 @@ struct Route {
   bool timed = false;  // tuning compares it with the others that are
   Caution most_caution = Caution::none;
   bool races_untuned = false;  // it enters that comparison with its first candidate
+  bool folds = false;          // into 2D, before its detour
 
   std::string name() const;
   // The engine's, less what the detour and the caution take away.

@@ -33,6 +33,7 @@ struct Capabilities {
   bool padding = true;
   bool unequal_padding = true;  // for pooling, ceil mode too
   bool any_extents = true;      // a convolution's input and output need not match its padding
+  bool flat_axis = true;        // see folding_of()
   bool thin_strided = true;     // see is_thin_strided()
 
   bool per_activation = true;

@@ -8,6 +8,7 @@
 #include "tool/problem_list.h"
 #include "tool/progress.h"
 #include "tool/race.h"
+#include "tool/table_text.h"
 #include "tool/verify.h"
 
 namespace dnnshim::tool {
@@ -108,18 +109,6 @@ Row measure(Context& context, const Problem& p, Copier& copier) {
   row.ours_on_device = on_device[0];
   row.direct_on_device = on_device[1];
   return row;
-}
-
-std::string fixed(double value, int digits, int width = 0) {
-  char text[64];
-  std::snprintf(text, sizeof text, "%*.*f", width, digits, value);
-  return text;
-}
-
-// A field begins with the name of an op or an engine, so a spreadsheet takes none for a formula.
-std::string csv_field(const std::string& text) {
-  if (text.find_first_of(",\"") == std::string::npos) return text;
-  return cat("\"", join(split(text, '"'), "\"\""), "\"");
 }
 
 std::string row_text(const std::string& line, const Row& row, bool csv) {

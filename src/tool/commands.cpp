@@ -27,6 +27,7 @@ const char* const kUsage = R"(Usage: dnnshim COMMAND ...
   run LINE NAME=FILE.npy... run one problem on NumPy files, such as x=x.npy w=w.npy y=y.npy
   bench FILE|LINE [--csv] [--no-tune]
                             time problems beside direct cuDNN calls and the memory floor
+  sweep FILE|LINE           time every way that each problem could run by default, as CSV
   tune FILE|LINE            time the ways to run each problem, and keep the winners in the file
                             that DNNSHIM_TUNING_FILE names
   --version                 the release
@@ -65,6 +66,7 @@ int dispatch(const Words& all, const std::string& stand_in) {
   if (name == "check") return check(arguments);
   if (name == "run") return run(arguments);
   if (name == "bench") return bench(arguments);
+  if (name == "sweep") return sweep(arguments);
   if (name == "tune") return tune(arguments);
   reject("unknown command ", quote(name), kChoices);
 }

@@ -37,6 +37,7 @@ int doctor_program(const std::string& path);
 int check(Arguments& arguments);
 int run(Arguments& arguments);
 int bench(Arguments& arguments);
+int sweep(Arguments& arguments);
 int tune(Arguments& arguments);
 int build(Arguments& options, const std::vector<std::string>& command);
 int compile(Arguments& options, const std::vector<std::string>& command);

@@ -19,6 +19,8 @@
     __VA_ARGS__(*static_cast<const Args*>(args));                                 \
   }
 
+#include "engines/tuned/any_depthwise.cu"
+#include "engines/tuned/any_pool.cu"
 #include "engines/tuned/channel.cu"
 #include "engines/tuned/copy.cu"
 #include "engines/tuned/depthwise.cu"

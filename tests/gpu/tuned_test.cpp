@@ -179,6 +179,7 @@ TEST_P(Tuned, BatchNormAndBias) {
   for (const char* line :
        {"batchnorm x=9x3x2x5 mode=activation pass=train type=f16",
         "batchnorm x=9x3x2x5 mode=activation pass=bwd", "batchnorm x=1x1x3 pass=train",
+        "batchnorm x=5x1064x1 pass=bwd type=f16", "batchnorm x=3x40x5x6 mode=activation pass=train",
         "relu x=3x5x7x11 type=bf16", "avgpool x=2x3x17x19 window=17x19 beta=1",
         "avgpool x=2x4x7x7 window=7 pass=dx layout=nhwc"}) {
     check(parse_problem(line));
@@ -294,6 +295,80 @@ TEST_P(Tuned, Depthwise) {
   });
 }
 
+TEST_P(Tuned, DepthwiseOfAnyRankWindowStrideAndDilation) {
+  check_random(100, [&] {
+    const int64_t rank = up_to(3), groups = up_to(2) == 1 ? 4 * up_to(rank < 3 ? 5 : 1) : up_to(3);
+    const int64_t longest[] = {300, 28, 10}, widest[] = {40, 11, 5};
+    std::vector<std::string> x, w, stride, dilation, pad;
+    for (int64_t axis = 0; axis < rank; ++axis) {
+      const int64_t extent = up_to(longest[rank - 1]), kind = up_to(9);
+      const int64_t window = up_to(up_to(2) == 1 ? 5 : widest[rank - 1]);
+      const int64_t apart = kind <= 3 ? 1 + up_to(kind == 1 ? 12 : 3) : 1;
+      x.push_back(cat(up_to(2) == 1 ? round_up(extent, 4) : extent));
+      w.push_back(cat(window));
+      stride.push_back(cat(kind == 3 || kind == 4 ? 1 + up_to(3) : kind == 5 ? 2 : 1));
+      dilation.push_back(cat(apart));
+      const int64_t reach = (window - 1) * apart;
+      const int64_t before = up_to(reach + 2) - 1;
+      pad.push_back(up_to(2) == 1 ? cat(reach / 2, ":", reach - reach / 2)
+                                  : cat(before, ":", up_to(reach + 2) - 1));
+    }
+    return cat("conv x=", up_to(rank == 1 ? 9 : 3), "x", groups, "x", join(x, "x"), " w=", groups,
+               "x1x", join(w, "x"), " groups=", groups, " stride=", join(stride, "x"),
+               " dilation=", join(dilation, "x"), " pad=", join(pad, "x"), pick({"", " flip=1"}),
+               pick({"", " bias=1 act=relu", " pass=dx", " pass=dx", " pass=dw", " pass=dw"}));
+  });
+  // Several tiles along each axis.
+  for (const char* pass : {"", " pass=dx", " pass=dw"}) {
+    for (const char* line : {"conv x=1x1x20x36x40 w=1x1x3x3x3 pad=1 type=f16",
+                             "conv x=1x1x100x152 w=1x1x4x4 pad=1 stride=2",
+                             "conv x=1x1x12000 w=1x1x7 pad=9 dilation=3 type=bf16"}) {
+      check(parse_problem(cat(line, pass)));
+    }
+  }
+}
+
+TEST_P(Tuned, WideAndGlobalPooling) {
+  const auto op = [&] {
+    return cat(pick({"avgpool", "avgpool padcount=1", "maxpool", "maxpool nan=skip"}),
+               pick({"", " pass=dx"}));
+  };
+  const auto global = [&] {
+    const std::string cells = cat(up_to(12), "x", up_to(2) == 1 ? 8 * up_to(20) : up_to(40));
+    return cat(op(), " x=", up_to(3), "x", up_to(2) == 1 ? 8 * up_to(3) : up_to(9), "x", cells,
+               " window=", cells);
+  };
+  const auto wide = [&] {
+    const int64_t window = 3 + up_to(12);
+    return cat(op(), " x=1x", up_to(6), "x", up_to(90), "x", up_to(70), " window=", window,
+               " stride=", up_to(3), pads(window), pick({"", " ceil=1"}));
+  };
+  check_random(40, global);
+  check_random(12, wide);
+  for (int i = 0; i < 12 * rounds_; ++i) {
+    const std::string line =
+        i % 2 == 0 ? global() : cat(op(), " x=2x", up_to(7), "x9x40x30 window=3 stride=2 pad=1");
+    check(parse_problem(cat(line, " type=f64", pick({"", " layout=nhwc", " alpha=3 beta=0.5"}))));
+  }
+}
+
+TEST_P(Tuned, SumsAndNormsAlongNeighbouringAxes) {
+  check_random(40, [&] {
+    const int64_t n = up_to(5), c = up_to(2) == 1 ? 8 * up_to(4) : up_to(20);
+    const int64_t w = up_to(2) == 1 ? 8 * up_to(200) : up_to(50);
+    const std::string outs[] = {"1x1x1", cat(n, "x1x1"), cat(n, "x", c, "x1"), cat("1x", c, "x", w),
+                                cat(n, "x1x", w)};
+    return cat("reduce x=", n, "x", c, "x", w, " out=", outs[up_to(5) - 1],
+               " fn=", pick({"sum", "mean", "norm1", "norm2"}));
+  });
+  // Long enough for two launches.
+  for (const char* line :
+       {"reduce x=1x600000 out=1x1 fn=norm2 alpha=2 beta=1", "reduce x=70000x3 out=1x3 fn=mean",
+        "maxpool x=1x2x70001 window=70001 type=f16"}) {
+    check(parse_problem(line));
+  }
+}
+
 TEST_P(Tuned, ViewsAndRepacking) {
   for (const char* line : {
            "copy x=2x68x9x8 y.strides=4896x1x544x68 type=f16",
@@ -355,11 +430,13 @@ TEST_P(Tuned, MaxPoolingAgreesWithThePlainKernelsOnTiesNanAndInfinity) {
   Settings on_host;
   on_host.device.kind = DeviceChoice::cpu;
   const auto host = Context::open(on_host);
-  for (int i = 0; i < 48; ++i) {
+  for (int i = 0; i < 64; ++i) {
+    const std::string shape =
+        i >= 48 ? pick({"x=4x8x2x2 window=2", "x=2x8x8x9 window=8x9"})
+                : cat(i % 3 == 0 ? "x=1x2x5x7x8 pad=1 " : "x=2x2x13x14 pad=1 ",
+                      pick({"window=2", "window=3 stride=2", "window=3 stride=1", "window=4"}));
     const Problem p =
-        parse_problem(cat(i % 3 == 0 ? "maxpool x=1x2x5x7x8 pad=1 " : "maxpool x=2x2x13x14 pad=1 ",
-                          pick({"window=2", "window=3 stride=2", "window=3 stride=1", "window=4"}),
-                          i % 2 == 0 ? " pass=dx" : "", pick({"", " nan=skip"}),
+        parse_problem(cat("maxpool ", shape, i % 2 == 0 ? " pass=dx" : "", pick({"", " nan=skip"}),
                           pick({"", " layout=nhwc"}), pick({"", " type=f16"})));
     Inputs inputs = make_inputs(p, Values::integer);
     for (double& value : inputs[kX].values) value = choices[up_to(10) - 1];

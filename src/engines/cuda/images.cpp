@@ -21,6 +21,8 @@ constexpr const char* dnnshim_plain_fatbin = nullptr;
 DNNSHIM_EMBED(channel)
 DNNSHIM_EMBED(pool)
 DNNSHIM_EMBED(depthwise)
+DNNSHIM_EMBED(any_depthwise)
+DNNSHIM_EMBED(any_pool)
 DNNSHIM_EMBED(copy)
 DNNSHIM_EMBED(layers)
 #endif
@@ -31,8 +33,9 @@ const void* plain_kernel_image() { return dnnshim_plain_fatbin; }
 
 const void* tuned_kernel_image([[maybe_unused]] tuned::Family family) {
 #ifdef DNNSHIM_TUNED_KERNELS
-  const char* const images[] = {dnnshim_channel_fatbin, dnnshim_pool_fatbin,
-                                dnnshim_depthwise_fatbin, dnnshim_copy_fatbin,
+  const char* const images[] = {dnnshim_channel_fatbin,   dnnshim_pool_fatbin,
+                                dnnshim_depthwise_fatbin, dnnshim_any_depthwise_fatbin,
+                                dnnshim_any_pool_fatbin,  dnnshim_copy_fatbin,
                                 dnnshim_layers_fatbin};
   return images[static_cast<int>(family)];
 #else
@@ -44,7 +47,8 @@ std::vector<const void*> kernel_images() {
   using tuned::Family;
   std::vector<const void*> images{plain_kernel_image()};
   for (const Family family :
-       {Family::channel, Family::pool, Family::depthwise, Family::copy, Family::layers}) {
+       {Family::channel, Family::pool, Family::depthwise, Family::any_depthwise, Family::any_pool,
+        Family::copy, Family::layers}) {
     images.push_back(tuned_kernel_image(family));
   }
   images.erase(std::remove(images.begin(), images.end(), nullptr), images.end());

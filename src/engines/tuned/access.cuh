@@ -52,6 +52,15 @@ DNNSHIM_SHARED void load_if(bool exists, const char* address, Pack<T, kLanes>& p
 #endif
 }
 
+// After settled(), the compiler no longer knows that an address is in global memory.
+template <class T, int kLanes>
+DNNSHIM_SHARED Pack<T, kLanes> load_global(const char* address) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isGlobal(address));
+#endif
+  return Pack<T, kLanes>::at(reinterpret_cast<const T*>(address));
+}
+
 template <class T, int kLanes>
 DNNSHIM_SHARED void store_if(bool exists, char* address, const Pack<T, kLanes>& pack) {
 #ifdef __CUDA_ARCH__

@@ -246,6 +246,7 @@ std::vector<Candidate> channel_candidates(const Problem& p, Gpu& gpu) {
           return std::make_shared<ChannelStep>(flat, gpu, division);
         });
   }
+  append_new(candidates, strip_candidates(*flat, gpu));
   if (p.leaves_result()) return candidates;
   // Last, so that only timing picks it: it waits until it has the whole GPU to itself.
   if (auto resident = resident_candidate(*flat, gpu, candidates[0])) {

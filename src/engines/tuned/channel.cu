@@ -1,5 +1,6 @@
 // The entry points of batch norm, bias and ReLU.
 #include "engines/tuned/channel_conclusion.cuh"
+#include "engines/tuned/channel_strip.cuh"
 #include "engines/tuned/resident.cuh"
 
 namespace dnnshim::impl::tuned {
@@ -26,11 +27,12 @@ DNNSHIM_CONCLUSIONS(1, BiasGradient, 2)
 DNNSHIM_CONCLUSIONS(2, BatchNormTraining, 2)
 DNNSHIM_CONCLUSIONS(4, BatchNormGradient, 1)
 
-#define DNNSHIM_RESIDENT(sums, Kernel, T)                                     \
+#define DNNSHIM_ONE_LAUNCH(sums, Kernel, T)                                   \
   DNNSHIM_KERNEL(resident##sums##_##T, (kResidentThreads, 1), ConclusionArgs, \
-                 Resident<Kernel, T>::run)
-#define DNNSHIM_RESIDENT_KERNELS(T) \
-  DNNSHIM_RESIDENT(2, BatchNormTraining, T) DNNSHIM_RESIDENT(4, BatchNormGradient, T)
-DNNSHIM_EACH_TYPE(DNNSHIM_RESIDENT_KERNELS)
+                 Resident<Kernel, T>::run)                                    \
+  DNNSHIM_KERNEL(strips##sums##_##T, (kBlockThreads, 2), StripArgs, ChannelStrip<Kernel, T>::run)
+#define DNNSHIM_ONE_LAUNCH_KERNELS(T) \
+  DNNSHIM_ONE_LAUNCH(2, BatchNormTraining, T) DNNSHIM_ONE_LAUNCH(4, BatchNormGradient, T)
+DNNSHIM_EACH_TYPE(DNNSHIM_ONE_LAUNCH_KERNELS)
 
 }  // namespace dnnshim::impl::tuned

@@ -17,6 +17,9 @@ inline int sums_of(const Problem& p) {
 ChannelArgs channel_args(const Problem& problem);
 void bind_data(ChannelArgs& args, Pass pass, const Pointers& data, const Scalars& scalars);
 
+// Empty if it has an inner axis, or too many rows.
+std::vector<Candidate> strip_candidates(const Problem& problem, Gpu& gpu);
+
 // Batch norm in one launch, if the problem and the GPU allow it.
 std::optional<Candidate> resident_candidate(const Problem& problem, Gpu& gpu,
                                             const Candidate& spare);

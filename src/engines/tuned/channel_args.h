@@ -6,11 +6,13 @@
 //   planes   for a long inner axis. A vector holds at most two channels.
 //   columns  otherwise. The tensor is cut into rows that are whole vectors and whole periods of the
 //            channels, so each lane of a thread that walks down a column keeps its channel.
+//   strips   a block has all the rows of a few such columns, in one launch.
 //   resident columns of whole vectors with no inner axis, in one launch.
 #pragma once
 
 #include "engines/plain/kernel_args.h"
 #include "engines/tuned/divisor.h"
+#include "engines/tuned/teams_args.h"
 
 namespace dnnshim::impl::tuned {
 
@@ -71,6 +73,13 @@ struct ConclusionArgs {
   ChannelArgs channel;
   KernelArgs reduction;
   int64_t tail;  // the first element that no vector holds
+};
+
+struct StripArgs {
+  ConclusionArgs all;
+  Teams teams;
+  int pivot_rows[3];
+  int totals_at, pivots_at;  // in shared memory, in bytes
 };
 
 }  // namespace dnnshim::impl::tuned

@@ -1,4 +1,5 @@
 // Depthwise convolution in two dimensions, with one filter for each channel.
+#include "engines/tuned/depthwise_args.h"
 #include "engines/tuned/stencil_blocks.cuh"
 
 namespace dnnshim::impl::tuned {
@@ -172,9 +173,10 @@ DNNSHIM_SHARED void add_filter_parts(const FilterSumArgs& a) {
   for (int share = 1; share < kShares; ++share) {
     total += shared[share * kWeightsPerBlock + thread_index()];
   }
-  const int across = a.window.peel(weight);
-  const int down = a.window.peel(weight);
-  a.filter.put(Index{weight, 0, 0, down, across}, total, a.alpha, a.beta);
+  const int across = a.window[2].peel(weight);
+  const int down = a.window[1].peel(weight);
+  const int deep = a.window[0].peel(weight);
+  a.filter.put(Index{weight, 0, deep, down, across}, total, a.alpha, a.beta);
 }
 
 #define DNNSHIM_SINGLE_DW(K, S, D, T)                                                    \

@@ -33,14 +33,10 @@ std::vector<Candidate> renamed(const Problem& p, const Problem& other, Slot read
 }  // namespace
 
 std::vector<Candidate> global_average_candidates(const Problem& p, Gpu& gpu) {
-  const PoolParams& pool = pool_of(p);
   const Layout& x = p.input();
   const int64_t planes = x.dims[0] * x.dims[1];
   const int64_t cells = x.count() / planes;
-  if (pool.size != Axes{x.dims[2], x.dims[3], x.dims[4]} || pool.pad_before != Axes{} ||
-      pool.dilation != Axes{1, 1, 1} || p[kY].count() != planes) {
-    return {};
-  }
+  if (!is_global(p)) return {};
   Problem other = p.pass == Pass::dx ? Problem(Op::copy, Pass::fwd) : Problem(Op::bias, Pass::db);
   other.scaling = {kAnyValue, p.scaling.beta};
   if (p.pass == Pass::dx) {

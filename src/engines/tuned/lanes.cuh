@@ -15,6 +15,8 @@
 #ifdef __CUDACC__
 #define DNNSHIM_UNROLL _Pragma("unroll")
 #define DNNSHIM_ROLLED _Pragma("unroll 1")
+#define DNNSHIM_BY_TWO _Pragma("unroll 2")
+#define DNNSHIM_BY_FOUR _Pragma("unroll 4")
 #define DNNSHIM_BY_EIGHT _Pragma("unroll 8")
 // The host finds a kernel by its name, which ends with the type's.
 #define DNNSHIM_KERNEL(name, bounds, Args, ...)                            \
@@ -25,6 +27,8 @@
 #else
 #define DNNSHIM_UNROLL
 #define DNNSHIM_ROLLED
+#define DNNSHIM_BY_TWO
+#define DNNSHIM_BY_FOUR
 #define DNNSHIM_BY_EIGHT
 #endif
 
@@ -227,6 +231,19 @@ DNNSHIM_SHARED char* dynamic_shared() {
   return dynamic_memory;
 }
 #endif
+
+template <class T>
+DNNSHIM_SHARED T* in_shared(int bytes) {
+  return reinterpret_cast<T*>(dynamic_shared() + bytes);
+}
+
+// For a kernel whose arithmetic is large and the same for each type. Calls visit(T{}).
+template <class Visit>
+DNNSHIM_SHARED void with_type(Type type, const Visit& visit) {
+  if (type == Type::f32) return visit(f32{});
+  if (type == Type::f16) return visit(f16{});
+  visit(bf16{});
+}
 
 // Starts copying 16 bytes into shared memory, through no register where the GPU can.
 DNNSHIM_SHARED void start_copy(void* shared, const void* global) {

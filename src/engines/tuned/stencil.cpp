@@ -1,13 +1,12 @@
 // Divides a stencil problem into jobs and blocks.
 #include "core/checked.h"
+#include "engines/tuned/depthwise.h"
 #include "engines/tuned/stencil_problem.h"
 #include "engines/tuned/tuned.h"
 
 namespace dnnshim::impl::tuned {
 namespace {
 
-// What every GPU gives a block without being asked.
-constexpr int64_t kMostShared = 48 << 10;
 // The most jobs that a thread adds up in float.
 constexpr int64_t kMostInFloat = 64;
 
@@ -111,9 +110,9 @@ class Blocks {
       }
       const int64_t cells =
           std::max<int64_t>(slices - 1, 0) * t->d + std::min<int64_t>(rows, t->rows) * t->h;
-      t->shared_offset = static_cast<int>(std::min(bytes, kMostShared));
+      t->shared_offset = static_cast<int>(std::min<int64_t>(bytes, kMostShared));
       bytes += round_up(cells * size_of(s_.type), 16) + 32;
-      t->blank_offset = static_cast<int>(std::min(bytes, kMostShared)) - 16;
+      t->blank_offset = static_cast<int>(std::min<int64_t>(bytes, kMostShared)) - 16;
     }
     return bytes;
   }
@@ -163,44 +162,25 @@ StepPtr build(const Problem& p, const StencilProblem& s, const StencilArgs& unbo
                        cat(name_of(s.stencil), "_", s.window, "_", s.stride, "_", s.axes, "d_", way,
                            "_", impl::name_of(s.type)),
                        launch);
-  Launch sum;
-  FilterSumArgs sum_args{};
-  if (s.stencil == Stencil::filter_dw) {
-    sum_args = {{nullptr, s.type, {unbound.filter_c, 0, 0, unbound.filter_h, unbound.filter_w}},
-                nullptr,
-                narrow(parts),
-                narrow(p[kW].count()),
-                Divisor::of(s.window),
-                1,
-                0};
-    sum = gpu.prepare(family, "filter_sum",
-                      {nullptr, ceil_div(sum_args.weights, kWeightsPerBlock), kBlockThreads});
-  }
+  const FilterSum sum = s.stencil == Stencil::filter_dw ? FilterSum(p, parts, gpu) : FilterSum();
   const auto run = [=, &gpu](const Pointers& data, const Scalars& scalars, char* workspace,
                              Stream stream) {
     const auto at = [&](Slot slot) { return slot == kSlotCount ? nullptr : data[slot]; };
-    char* const filter = static_cast<char*>(data[kW]) + s.first_tap;
     StencilArgs args = unbound;
     args.source.data = at(s.source);
     args.second.data = s.winner_bytes > 0 ? workspace : at(s.second);
     args.result.data = at(s.result);
     args.alpha = static_cast<float>(scalars.scaling.alpha);
     args.beta = static_cast<float>(scalars.scaling.beta);
-    args.filter = filter;
+    args.filter = static_cast<char*>(data[kW]) + s.first_tap;
     args.bias = data[kBias];
     args.partials = reinterpret_cast<float*>(workspace);
     gpu.launch(launch, &args, stream);
-    if (sum.kernel == nullptr) return;
-    FilterSumArgs bound = sum_args;
-    bound.filter.data = filter;
-    bound.partials = args.partials;
-    bound.alpha = scalars.scaling.alpha;
-    bound.beta = scalars.scaling.beta;
-    gpu.launch(sum, &bound, stream);
+    sum.run(data, scalars, workspace, stream);
   };
   return make_step(
       cat("cuda (tuned ", pools(p) ? impl::name_of(p.op) : "depthwise", ", ", way, ")"),
-      int64_t{sum_args.parts} * sum_args.weights * 4 + s.winner_bytes, run);
+      sum.workspace() + s.winner_bytes, run);
 }
 
 std::vector<Division> divisions(const StencilProblem& s) {

@@ -149,14 +149,4 @@ struct StencilArgs {
   bool skip_nan;
 };
 
-// For the kernel that adds up a filter gradient's parts.
-struct FilterSumArgs {
-  View filter;  // from the first tap, after flipping
-  const float* partials;
-  int parts, weights;
-  Divisor window;
-  double alpha, beta;
-};
-constexpr int kWeightsPerBlock = 8;
-
 }  // namespace dnnshim::impl::tuned

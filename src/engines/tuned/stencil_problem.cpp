@@ -17,33 +17,6 @@ constexpr int64_t kLongest = 1 << 29;
 // The most cells that a compiled-in window, with its job's rounding, lies beyond a tensor.
 constexpr int64_t kMargin = 64;
 
-bool fits(const Problem& p) {
-  const WindowParams& window = window_of(p);
-  if (window.dilation != Axes{1, 1, 1} ||
-      p.input().count() / p[kY].dims[0] / p[kY].dims[1] > kLongest)
-    return false;
-  for (int axis = 0; axis < kMaxSpatial; ++axis) {
-    const int64_t numbers[] = {window.stride[axis], window.size[axis], window.pad_after[axis],
-                               std::abs(window.pad_before[axis]), p[kY].dims[2 + axis]};
-    if (*std::max_element(std::begin(numbers), std::end(numbers)) > kLongest / 4 ||
-        p[kY].dims[2 + axis] * window.stride[axis] > kLongest / 4) {
-      return false;
-    }
-  }
-  for (const Layout& tensor : p.tensors) {
-    double span = 0;
-    for (int axis = 2; axis < tensor.rank; ++axis) {
-      if (tensor.dims[axis] > kLongest / 4) return false;
-      span += static_cast<double>(tensor.dims[axis] + (axis == 2 ? 0 : kMargin)) *
-              std::abs(static_cast<double>(tensor.strides[axis]));
-    }
-    if (span * static_cast<double>(size_of(tensor.type)) > 2 * kLongest ||
-        tensor.dims[0] > kLongest || tensor.dims[1] > kLongest)
-      return false;
-  }
-  return true;
-}
-
 bool has_window(const Problem& p, int window, int stride) {
   for (const int axis : {1, 2}) {
     if (window_of(p).size[axis] != window || window_of(p).stride[axis] != stride ||
@@ -77,19 +50,6 @@ void set_rows(Tensor& t, int step, int low, int high) {
   t.step = step;
   t.low = low;
   t.high = high;
-}
-
-Windows axis_of(const Problem& p, int i) {
-  const WindowParams& window = window_of(p);
-  const int input = narrow(p.input().dims[2 + i]);
-  const int before = narrow(window.pad_before[i]);
-  return {input,
-          narrow(p[kY].dims[2 + i]),
-          narrow(window.size[i]),
-          before,
-          Divisor::of(window.stride[i]),
-          pools(p) && pool_of(p).count_pad ? Span{-before, input + narrow(window.pad_after[i])}
-                                           : Span{0, input}};
 }
 
 bool pairs(const Layout& tensor) {
@@ -188,7 +148,7 @@ Problem with_rows(Problem p) {
 std::optional<StencilProblem> convert(const Problem& p) {
   const bool depthwise = p.op == Op::conv && conv_of(p).groups == p[kX].dims[1] &&
                          conv_of(p).groups == p[kY].dims[1] && !is_3d(p);
-  if ((!depthwise && !pools(p)) || !fits(p)) return {};
+  if ((!depthwise && !pools(p)) || !has_narrow_windows(p)) return {};
   StencilProblem s{};
   s.type = p.type();
   choose_kernel(p, s);
@@ -209,9 +169,9 @@ std::optional<StencilProblem> convert(const Problem& p) {
   for (const auto& [slot, tensor] : roles) {
     if (slot != kSlotCount) *tensor = tensor_of(p[slot], s.packed);
   }
-  a.d = axis_of(p, 0);
-  a.h = axis_of(p, 1);
-  a.w = axis_of(p, 2);
+  a.d = windows_along(p, 0);
+  a.h = windows_along(p, 1);
+  a.w = windows_along(p, 2);
   if (depthwise) set_filter(p, s);
   set_units(s);
   a.samples = narrow(p[kY].dims[0]);
@@ -224,6 +184,46 @@ std::optional<StencilProblem> convert(const Problem& p) {
 }
 
 }  // namespace
+
+bool has_narrow_windows(const Problem& p) {
+  const WindowParams& window = window_of(p);
+  if (window.dilation != Axes{1, 1, 1} ||
+      p.input().count() / p[kY].dims[0] / p[kY].dims[1] > kLongest)
+    return false;
+  for (int axis = 0; axis < kMaxSpatial; ++axis) {
+    const int64_t numbers[] = {window.stride[axis], window.size[axis], window.pad_after[axis],
+                               std::abs(window.pad_before[axis]), p[kY].dims[2 + axis]};
+    if (*std::max_element(std::begin(numbers), std::end(numbers)) > kLongest / 4 ||
+        p[kY].dims[2 + axis] * window.stride[axis] > kLongest / 4) {
+      return false;
+    }
+  }
+  for (const Layout& tensor : p.tensors) {
+    double span = 0;
+    for (int axis = 2; axis < tensor.rank; ++axis) {
+      if (tensor.dims[axis] > kLongest / 4) return false;
+      span += static_cast<double>(tensor.dims[axis] + (axis == 2 ? 0 : kMargin)) *
+              std::abs(static_cast<double>(tensor.strides[axis]));
+    }
+    if (span * static_cast<double>(size_of(tensor.type)) > 2 * kLongest ||
+        tensor.dims[0] > kLongest || tensor.dims[1] > kLongest)
+      return false;
+  }
+  return true;
+}
+
+Windows windows_along(const Problem& p, int i) {
+  const WindowParams& window = window_of(p);
+  const int input = narrow(p.input().dims[2 + i]);
+  const int before = narrow(window.pad_before[i]);
+  return {input,
+          narrow(p[kY].dims[2 + i]),
+          narrow(window.size[i]),
+          before,
+          Divisor::of(window.stride[i]),
+          pools(p) && pool_of(p).count_pad ? Span{-before, input + narrow(window.pad_after[i])}
+                                           : Span{0, input}};
+}
 
 std::vector<StencilProblem> as_stencils(const Problem& problem) {
   Problem p = with_rows(problem);

@@ -27,6 +27,10 @@ struct StencilProblem {
 // As opposed to a depthwise convolution.
 inline bool pools(const Problem& p) { return p.op != Op::conv; }
 
+// Whether it is undilated, and offsets within one channel of one sample fit 32 bits.
+bool has_narrow_windows(const Problem& problem);
+Windows windows_along(const Problem& problem, int axis);
+
 // The kernels to run in turn. Empty if none takes the problem.
 std::vector<StencilProblem> as_stencils(const Problem& problem);
 

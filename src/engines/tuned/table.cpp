@@ -1,15 +1,11 @@
 // What the tuned kernels serve. The cuda engine has a plain kernel behind each.
 #include <algorithm>
 
+#include "core/checked.h"
 #include "engines/tuned/tuned.h"
 
 namespace dnnshim::impl::tuned {
 namespace {
-
-std::vector<Candidate> average_candidates(const Problem& p, Gpu& gpu) {
-  std::vector<Candidate> global = global_average_candidates(p, gpu);
-  return global.empty() ? stencil_candidates(p, gpu) : global;
-}
 
 std::vector<Candidate> relu_candidates(const Problem& p, Gpu& gpu) {
   return p.scaling.is_default() ? channel_candidates(p, gpu) : std::vector<Candidate>();
@@ -19,17 +15,19 @@ struct Row {
   Op op;
   Pass pass;
   std::vector<Candidate> (*candidates)(const Problem&, Gpu&);
+  bool takes_f64 = false;
   bool (*beats_cudnn)(const Problem&) = nullptr;  // null: always
 };
 
 constexpr Row kRows[] = {
-    {Op::conv, Pass::fwd, stencil_candidates},
-    {Op::conv, Pass::dx, stencil_candidates},
-    {Op::conv, Pass::dw, stencil_candidates},
-    {Op::avgpool, Pass::fwd, average_candidates, average_beats_cudnn},
-    {Op::avgpool, Pass::dx, average_candidates},
-    {Op::maxpool, Pass::fwd, stencil_candidates},
-    {Op::maxpool, Pass::dx, stencil_candidates},
+    {Op::conv, Pass::fwd, depthwise_candidates},
+    {Op::conv, Pass::dx, depthwise_candidates},
+    {Op::conv, Pass::dw, depthwise_candidates},
+    {Op::avgpool, Pass::fwd, pool_candidates, true},
+    {Op::avgpool, Pass::dx, pool_candidates, true},
+    {Op::maxpool, Pass::fwd, pool_candidates, true},
+    {Op::maxpool, Pass::dx, pool_candidates, true},
+    {Op::reduce, Pass::fwd, reduce_candidates, true},
     {Op::batchnorm, Pass::infer, channel_candidates},
     {Op::batchnorm, Pass::train, channel_candidates},
     {Op::batchnorm, Pass::bwd, channel_candidates},
@@ -58,9 +56,24 @@ std::vector<Candidate> candidates(const Problem& p, Gpu& gpu) {
   const Row* const row = row_for(kRows, p);
   if (row == nullptr || p.has_wide_bias() || p.has_residual() || p.is_widened(kW)) return {};
   for (const Layout& tensor : p.tensors) {
-    if (tensor.present() && (tensor.type == Type::f64 || tensor.count() == 0)) return {};
+    if (tensor.present() && ((tensor.type == Type::f64 && !row->takes_f64) || tensor.count() == 0))
+      return {};
   }
   return row->candidates(p, gpu);
+}
+
+void append_new(std::vector<Candidate>& all, std::vector<Candidate> more) {
+  for (Candidate& candidate : more) {
+    const auto same = [&](const Candidate& other) { return other.name == candidate.name; };
+    if (std::none_of(all.begin(), all.end(), same)) all.push_back(std::move(candidate));
+  }
+}
+
+Operand operand_of(const Layout& t) {
+  return {nullptr,
+          t.strides[0],
+          t.strides[1],
+          {narrow(t.strides[2]), narrow(t.strides[3]), narrow(t.strides[4])}};
 }
 
 bool has_narrow_offsets(const Problem& p) {

@@ -3,12 +3,16 @@
 #pragma once
 
 #include "engines/engine.h"
+#include "engines/tuned/operand_args.h"
 #include "runtime/cuda_device.h"
 
 namespace dnnshim::impl::tuned {
 
 // One fat binary each, so that a program loads only those that it uses.
-enum class Family { channel, pool, depthwise, copy, layers };
+enum class Family { channel, pool, depthwise, any_depthwise, any_pool, copy, layers };
+
+// The shared memory that every GPU gives a block without being asked.
+constexpr int kMostShared = 48 << 10;
 
 // The largest launch whose blocks all run at once.
 struct Room {
@@ -32,6 +36,11 @@ class Gpu {
 std::vector<Candidate> channel_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> global_average_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> stencil_candidates(const Problem& problem, Gpu& gpu);
+std::vector<Candidate> depthwise_candidates(const Problem& problem, Gpu& gpu);
+std::vector<Candidate> separable_candidates(const Problem& problem, Gpu& gpu);
+std::vector<Candidate> global_pool_candidates(const Problem& problem, Gpu& gpu);
+std::vector<Candidate> pool_candidates(const Problem& problem, Gpu& gpu);
+std::vector<Candidate> reduce_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> fold_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> copy_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> activation_candidates(const Problem& problem, Gpu& gpu);
@@ -39,6 +48,15 @@ std::vector<Candidate> arithmetic_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> dropout_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> lrn_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> sampler_candidates(const Problem& problem, Gpu& gpu);
+
+// Leaves out those whose names are there already.
+void append_new(std::vector<Candidate>& all, std::vector<Candidate> more);
+
+// Whether pooling has one window for each channel, which is all of it.
+bool is_global(const Problem& problem);
+
+// Without its address.
+Operand operand_of(const Layout& tensor);
 
 // Whether an int can count each tensor's elements and offsets, with a block's worth to spare.
 bool has_narrow_offsets(const Problem& problem);

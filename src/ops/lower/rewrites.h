@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "core/checked.h"
 #include "ops/lower/program.h"
@@ -25,18 +26,25 @@ inline int64_t size_limit(const Capabilities& caps, Type type) {
 // One file each.
 extern const Rewrite kEmpty, kEpilogue, kBiasAsCopies, kSplitWindows, kSplit, kGroups, kDilation,
     kPadding, kPoolEdges, kFlatten, kFoldBatch, kStatistics, kRepack, kSpaceToDepth, kResidual,
-    kAcross, kScatter;
+    kAcross, kScatter, kFlatAxis;
 
 // Whether a convolution is strided, and of so few channels that space to depth may speed it up.
 bool is_thin_strided(const Problem& problem);
+
+// A 3D convolution whose window is flat on an axis, as the 2D one that it equals.
+struct Folding {
+  Problem problem;
+  bool copies;  // its packed tensors are not packed in 2D
+};
+std::optional<Folding> folding_of(const Problem& problem);
 
 // Null if the engine takes the problem as it is.
 inline const Rewrite* next_rewrite(const Problem& problem, const Capabilities& caps) {
   // Splitting comes before whatever copies, so that the copies are the size of a piece.
   for (const Rewrite* rewrite :
        {&kAcross, &kResidual, &kEmpty, &kScatter, &kEpilogue, &kBiasAsCopies, &kSplitWindows,
-        &kSplit, &kGroups, &kDilation, &kSpaceToDepth, &kPadding, &kPoolEdges, &kFlatten,
-        &kFoldBatch, &kStatistics, &kRepack}) {
+        &kSplit, &kFlatAxis, &kGroups, &kDilation, &kSpaceToDepth, &kPadding, &kPoolEdges,
+        &kFlatten, &kFoldBatch, &kStatistics, &kRepack}) {
     const auto& ops = rewrite->ops;
     if (ops.size() > 0 && std::find(ops.begin(), ops.end(), problem.op) == ops.end()) continue;
     if (rewrite->applies(problem, caps)) return rewrite;

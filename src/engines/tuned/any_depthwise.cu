@@ -1,0 +1,27 @@
+// The entry points of depthwise convolution with any window.
+#include "engines/tuned/depthwise_direct.cuh"
+#include "engines/tuned/depthwise_tiled.cuh"
+
+namespace dnnshim::impl::tuned {
+
+#define DNNSHIM_TILED(rows, columns, widest)                                             \
+  DNNSHIM_KERNEL(tiled_filter_##rows##_##widest, (kBlockThreads, (widest) == 9 ? 2 : 3), \
+                 TiledArgs, TiledFilter<rows, columns, widest>::run)
+#define DNNSHIM_TILED_DW(rows, columns, down, across)                                    \
+  DNNSHIM_KERNEL(tiled_filter_dw_##down##_##across, (kBlockThreads, (down) > 3 ? 2 : 3), \
+                 TiledArgs, TiledFilterGradient<rows, columns, down, across>::run)
+DNNSHIM_TILED_FILTERS(DNNSHIM_TILED)
+DNNSHIM_TILED_GRADIENTS(DNNSHIM_TILED_DW)
+
+#define DNNSHIM_DIRECT_DW(way, T, lanes, length)                                 \
+  DNNSHIM_KERNEL(way##_filter_dw_##length##_##T, (kBlockThreads, 2), DirectArgs, \
+                 DirectFilterGradient<T, lanes, k##length##Chunk>::run)
+#define DNNSHIM_DIRECT(way, T, lanes)                                                           \
+  DNNSHIM_KERNEL(way##_filter_##T, (kBlockThreads, 2), DirectArgs, DirectFilter<T, lanes>::run) \
+  DNNSHIM_DIRECT_DW(way, T, lanes, Short)                                                       \
+  DNNSHIM_DIRECT_DW(way, T, lanes, Middle) DNNSHIM_DIRECT_DW(way, T, lanes, Long)
+#define DNNSHIM_DIRECT_KERNELS(T) \
+  DNNSHIM_DIRECT(single, T, 1) DNNSHIM_DIRECT(packed, T, kRunBytes / sizeof(T))
+DNNSHIM_EACH_TYPE(DNNSHIM_DIRECT_KERNELS)
+
+}  // namespace dnnshim::impl::tuned

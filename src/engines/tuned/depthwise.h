@@ -1,0 +1,69 @@
+// What the planners of the depthwise kernels share.
+#pragma once
+
+#include <optional>
+
+#include "core/checked.h"
+#include "engines/tuned/depthwise_args.h"
+#include "engines/tuned/tuned.h"
+
+namespace dnnshim::impl::tuned {
+
+// A convolution with one filter for each channel, as a source, a filter and a result.
+struct Depthwise {
+  Problem problem;
+  Slot source, result;
+  bool sums;  // it is a filter gradient
+  FilterAxis axes[3];
+  DepthwiseArgs args;  // without addresses and scalars
+  int64_t first_tap;   // in bytes from the filter's address
+  bool channels_last;
+
+  void bind(DepthwiseArgs& bound, const Pointers& data, const Scalars& scalars,
+            char* workspace) const;
+};
+
+// Empty if it is another convolution, or too large for 32-bit offsets within a sample.
+std::optional<Depthwise> as_depthwise(const Problem& problem);
+
+// The launch that adds up the parts of a filter gradient, which lie in the workspace.
+class FilterSum {
+ public:
+  FilterSum() = default;
+  FilterSum(const Problem& problem, int64_t parts, Gpu& gpu);
+  // Does nothing if there is no sum.
+  void run(const Pointers& data, const Scalars& scalars, const char* workspace,
+           Stream stream) const;
+  int64_t workspace() const { return int64_t{args_.parts} * args_.weights * 4; }
+
+ private:
+  Gpu* gpu_ = nullptr;
+  Launch launch_;
+  FilterSumArgs args_{};
+  int64_t first_tap_ = 0;
+};
+
+// `unbound` has its DepthwiseArgs in `all`.
+template <class Args>
+Candidate depthwise_candidate(const Depthwise& d, const char* way, std::string name,
+                              const std::string& kernel, const Launch& shape, const Args& unbound,
+                              int64_t parts, Gpu& gpu) {
+  return {std::move(name), [=, &gpu] {
+            const Launch launch = gpu.prepare(Family::any_depthwise, kernel, shape);
+            const FilterSum sum = d.sums ? FilterSum(d.problem, parts, gpu) : FilterSum();
+            return make_step(cat("cuda (tuned depthwise, ", way, ")"), sum.workspace(),
+                             [=, &gpu](const Pointers& data, const Scalars& scalars,
+                                       char* workspace, Stream stream) {
+                               Args args = unbound;
+                               d.bind(args.all, data, scalars, workspace);
+                               gpu.launch(launch, &args, stream);
+                               sum.run(data, scalars, workspace, stream);
+                             });
+          }};
+}
+
+// Best first, and empty if the kernel cannot take it.
+std::vector<Candidate> tiled_candidates(const Depthwise& depthwise, Gpu& gpu);
+std::vector<Candidate> direct_candidates(const Depthwise& depthwise, Gpu& gpu);
+
+}  // namespace dnnshim::impl::tuned
