@@ -67,6 +67,31 @@ struct Candidate {
   std::function<std::vector<Candidate>()> more;
 };
 
+// Stands for candidates that are listed only when they are reached.
+inline Candidate deferred(std::function<std::vector<Candidate>()> list) {
+  Candidate candidate("", nullptr);
+  candidate.more = std::move(list);
+  return candidate;
+}
+
+// Whether any satisfies `wanted`. The deferred ones are listed only as far as the first that does.
+inline bool any_candidate(const std::vector<Candidate>& candidates,
+                          const std::function<bool(const Candidate&)>& wanted) {
+  return std::any_of(candidates.begin(), candidates.end(), [&](const Candidate& candidate) {
+    return candidate.more ? any_candidate(candidate.more(), wanted) : wanted(candidate);
+  });
+}
+
+// With the deferred ones listed.
+inline std::vector<Candidate> all_candidates(const std::vector<Candidate>& candidates) {
+  std::vector<Candidate> all;
+  any_candidate(candidates, [&](const Candidate& candidate) {
+    all.push_back(candidate);
+    return false;
+  });
+  return all;
+}
+
 // How our own kernels compare with cuDNN's on a problem.
 enum class Merit { usual, competes, wins };
 

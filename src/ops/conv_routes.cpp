@@ -1,18 +1,20 @@
-// Which of cuDNN's interfaces a convolution takes first, and by which detour, as measured.
+// Which of cuDNN's interfaces a convolution takes first, and by which detour, under the default
+// rule.
+#include "core/defs/window.h"
 #include "ops/lower/rewrites.h"
 #include "ops/routes.h"
 
 namespace dnnshim::impl {
 namespace {
 
-// Past this size, what a route saves on the GPU outweighs what it costs on the host.
-constexpr int64_t kLarge = 32 << 20;
+int64_t data_bytes(const Problem& p) { return p[kX].bytes() + p[kY].bytes(); }
+bool is_first_layer(const Problem& p) { return conv_of(p).groups == 1 && p[kX].dims[1] <= 4; }
 
 // With too few input channels to fill a tensor core's vector, the classic call is up to twice as
 // fast as the graph API's first choice.
-bool classic_comes_first(const Problem& p) {
+bool classic_comes_first(const Problem& p, const Rule& rule) {
   return (p.pass == Pass::fwd || p.policy.half_sums) && !p.has_epilogue() && is_half(p.type()) &&
-         conv_of(p).groups == 1 && p[kX].dims[1] <= 4 && p[kY].bytes() >= kLarge;
+         is_first_layer(p) && !is_3d(p) && data_bytes(p) >= rule.classic_first_layer_bytes;
 }
 
 // cuDNN's channels-last kernels want 4 channels in a group. With fewer they are up to 7 times as
@@ -20,19 +22,46 @@ bool classic_comes_first(const Problem& p) {
 // https://github.com/pytorch/pytorch/issues/170138
 bool suits_channels_last(const Problem& p) { return conv_of(p).groups == 1 || p[kW].dims[1] >= 4; }
 
+// Tensor cores need channels last, but for a product of matrices.
+bool transposing_pays(const Problem& p, const Rule& rule) {
+  return suits_channels_last(p) && (conv_of(p).size != Axes{1, 1, 1} || p.has_epilogue()) &&
+         (!is_first_layer(p) || (is_3d(p) && is_half(p.type()))) &&
+         data_bytes(p) >= (p.tf32 ? rule.tf32_transposed_bytes : rule.half_transposed_bytes);
+}
+
+bool space_to_depth_pays(const Problem& p, const Rule& rule) {
+  return data_bytes(p) >=
+         (p.tf32 ? rule.tf32_space_to_depth_bytes : rule.half_space_to_depth_bytes);
+}
+
+bool has_winograd(const Problem& p) {
+  const ConvParams& conv = conv_of(p);
+  return p.type() == Type::f32 && !p.tf32 && !is_3d(p) && conv.size == Axes{1, 3, 3} &&
+         conv.stride == Axes{1, 1, 1} && conv.dilation == Axes{1, 1, 1};
+}
+
+// It takes several launches for each group.
+bool winograd_pays(const Problem& p, const Rule& rule) {
+  const int64_t groups = conv_of(p).groups;
+  const double products =
+      static_cast<double>(p[kY].count() / groups) * 9 * static_cast<double>(p[kW].dims[1]);
+  return products >= static_cast<double>(rule.winograd_products) &&
+         std::min(p[kW].dims[0] / groups, p[kW].dims[1]) >= rule.winograd_channels;
+}
+
 // A graph has alpha and beta built in, so other values than 0 and 1 take a second pass over the
 // result. In float16 the first pass could overflow where alpha would have prevented it.
 bool graph_may_overflow(const Problem& p) {
   return p.type() == Type::f16 && is_any(p.scaling.alpha);
 }
-bool graph_scales_slowly(const Problem& p) {
-  return has_any(p.scaling) && p[p.result_slot()].bytes() >= kLarge / 2;
+bool graph_scales_slowly(const Problem& p, const Rule& rule) {
+  return has_any(p.scaling) && p[p.result_slot()].bytes() >= rule.second_pass_bytes;
 }
 
 // The fused call takes about 60 µs on the host, which is longer than three passes over a small
 // result.
-bool fusing_pays(const Problem& p) {
-  return fuses_residual(p) && (p[kY].bytes() >= kLarge / 2 || !is_half(p.type()));
+bool fusing_pays(const Problem& p, const Rule& rule) {
+  return fuses_residual(p) && (p[kY].bytes() >= rule.second_pass_bytes || !is_half(p.type()));
 }
 
 // In exact math, the graph API's heuristics alone take as long as cuDNN's Find. Only it can fuse.
@@ -62,36 +91,57 @@ void add_detours(const Problem& p, std::vector<Route>& routes) {
   const auto add = [&](Detour detour) {
     routes.push_back({routes[0].engine, detour, true, Caution::unfused});
   };
-  const bool channels_first = !is_packed(p[kY], Format::channels_last);
+  const bool channels_first = !is_packed(p[kY], Format::channels_last) ||
+                              (p[kY].dims[1] == 1 && !is_packed(p[kX], Format::channels_last));
   if (is_thin_strided(p)) add(Detour::space_to_depth);
   if (is_thin_strided(p) && channels_first) add(Detour::both);
   if (channels_first) add(Detour::channels_last);
 }
 
+// Tuning needs none of these, since it times all of an engine's candidates.
+void add_preferences(const Problem& p, std::vector<Route>& routes) {
+  if (p.policy.tune || p.type() != Type::f32 || p.tf32 || p.has_epilogue()) return;
+  const bool winograd = has_winograd(p);
+  const auto found = std::find_if(routes.begin(), routes.end(), [&](const Route& route) {
+    return route.engine->kind() == (winograd ? EngineKind::cudnn_classic : EngineKind::cudnn_graph);
+  });
+  if (found == routes.end() || conv_of(p).size == Axes{1, 1, 1}) return;
+  Route route{found->engine};
+  route.preference = winograd ? Preference::winograd : Preference::no_transform;
+  routes.push_back(route);
+}
+
 // Each promotion overrides those before it.
 void order(const Backend& backend, const Problem& p, Merit own, std::vector<Route>& routes) {
-  const auto promote = [&](EngineKind kind, Detour detour) {
+  const Rule& rule = backend.device().rule();
+  const auto promote = [&](EngineKind kind, Detour detour,
+                           Preference preference = Preference::none) {
     std::stable_partition(routes.begin(), routes.end(), [&](const Route& route) {
-      return route.engine->kind() == kind && route.detour == detour;
+      return route.engine->kind() == kind && route.detour == detour &&
+             route.preference == preference;
     });
   };
-  const bool large = p[kY].bytes() >= kLarge / 2;
-  if (large && (p.pass != Pass::fwd || p.tf32))
-    promote(EngineKind::cudnn_graph, Detour::space_to_depth);
-  if (classic_comes_first(p)) promote(EngineKind::cudnn_classic, Detour::none);
-  // cuDNN would transpose such half tensors too, with slower kernels than ours.
-  if (large && is_half(p.type()) && suits_channels_last(p) &&
-      (conv_of(p).size != Axes{1, 1, 1} || p.has_epilogue())) {
-    promote(EngineKind::cudnn_graph, p[kX].dims[1] > 4 ? Detour::channels_last : Detour::both);
+  constexpr EngineKind kGraph = EngineKind::cudnn_graph, kClassic = EngineKind::cudnn_classic;
+  if (classic_comes_first(p, rule)) promote(kClassic, Detour::none);
+  if (transposing_pays(p, rule)) promote(kGraph, Detour::channels_last);
+  if (space_to_depth_pays(p, rule)) {
+    if (p.pass != Pass::fwd || p.tf32) promote(kGraph, Detour::space_to_depth);
+    if (!p.tf32) promote(kGraph, Detour::both);
   }
-  if (graph_may_overflow(p) || graph_scales_slowly(p) || graph_is_too_dear(p) || fusing_pays(p))
-    promote(EngineKind::cudnn_classic, Detour::none);
+  if (p[kW].dims[0] * p[kW].dims[1] < rule.fft_channel_pairs)
+    promote(kGraph, Detour::none, Preference::no_transform);
+  if (winograd_pays(p, rule)) promote(kClassic, Detour::none, Preference::winograd);
+  if (graph_may_overflow(p) || graph_scales_slowly(p, rule) || graph_is_too_dear(p) ||
+      fusing_pays(p, rule)) {
+    promote(kClassic, Detour::none);
+  }
   if (own == Merit::wins) promote(backend.own().kind(), Detour::none);
 }
 
 void arrange(const Backend& backend, const Problem& p, Merit own, std::vector<Route>& routes) {
   for (Route& route : routes) route.timed = route.engine != &backend.own() || own != Merit::usual;
   add_detours(p, routes);
+  add_preferences(p, routes);
   order(backend, p, own, routes);
   for (Route& route : routes) {
     if (!is_graph(route)) continue;
@@ -102,6 +152,15 @@ void arrange(const Backend& backend, const Problem& p, Merit own, std::vector<Ro
   if (p.policy.quick) leave_out_long_shots(backend, p, routes);
 }
 
+// Joining two spatial axes wins about as often as it loses, so only tuning takes that way.
+bool folding_pays(const Problem& p, const Folding& folding, const Rule& rule) {
+  if (!folding.into_batch || conv_of(p).size == Axes{1, 1, 1}) return false;
+  if (has_winograd(folding.problem) && winograd_pays(folding.problem, rule)) return true;
+  return data_bytes(p) >= (is_first_layer(p)   ? rule.first_layer_folded_bytes
+                           : is_half(p.type()) ? rule.half_folded_bytes
+                                               : rule.float_folded_bytes);
+}
+
 }  // namespace
 
 void arrange_conv_routes(const Backend& backend, const Problem& p, Merit own,
@@ -109,21 +168,17 @@ void arrange_conv_routes(const Backend& backend, const Problem& p, Merit own,
   const std::optional<Folding> folding = folding_of(p);
   std::vector<Route> folded;
   for (const Route& route : routes) {
-    if (!folding || route.engine == &backend.own()) continue;
-    folded.push_back(route);
-    folded.back().most_caution = std::min(route.most_caution, Caution::unfused);
+    if (folding && route.engine != &backend.own())
+      folded.push_back({route.engine, Detour::none, false, Caution::none});
   }
   arrange(backend, p, own, routes);
   if (!folding || folded.empty()) return;
   arrange(backend, folding->problem, Merit::usual, folded);
   for (Route& route : folded) route.folds = true;
-  const bool first = own != Merit::wins && !folding->copies;
+  const bool first = own != Merit::wins && folding_pays(p, *folding, backend.device().rule());
   // A quick search keeps to the form that comes first.
   for (Route& route : first ? routes : folded) route.timed = route.timed && !p.policy.quick;
-  const auto is_own = [&](const Route& route) { return route.engine == &backend.own(); };
-  const auto behind =
-      own == Merit::wins ? routes.end() : std::find_if(routes.begin(), routes.end(), is_own);
-  routes.insert(first ? routes.begin() : behind, folded.begin(), folded.end());
+  routes.insert(first ? routes.begin() : routes.end(), folded.begin(), folded.end());
 }
 
 }  // namespace dnnshim::impl

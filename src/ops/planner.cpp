@@ -85,7 +85,7 @@ class Planner {
     if (known != attempt.steps.end()) return known->second;
     const Capabilities caps = attempt.capabilities(p);
     const Rewrite* const rewrite = next_rewrite(p, caps);
-    if (rewrite == nullptr) return attempt.steps[p] = select(*attempt.route.engine, p);
+    if (rewrite == nullptr) return attempt.steps[p] = select(attempt.route, p);
 
     Program program;
     rewrite->expand(Call::whole(p), caps, program);
@@ -109,11 +109,11 @@ class Planner {
   }
 
   // Remembers refusals, since a more cautious attempt often asks the same again.
-  StepPtr select(Engine& engine, const Problem& p) {
-    std::exception_ptr& refusal = refusals_[&engine][p];
+  StepPtr select(const Route& route, const Problem& p) {
+    std::exception_ptr& refusal = refusals_[{route.engine, route.preference}][p];
     if (refusal) std::rethrow_exception(refusal);
     try {
-      return select_step(backend_, engine, p, testbed_);
+      return select_step(backend_, *route.engine, p, testbed_, route.preference);
     } catch (const Error&) {
       refusal = std::current_exception();
       throw;
@@ -137,7 +137,7 @@ class Planner {
   Backend& backend_;
   Testbed& testbed_;
   ByProblem<StepPtr> movers_;
-  std::map<Engine*, ByProblem<std::exception_ptr>> refusals_;
+  std::map<std::pair<Engine*, Preference>, ByProblem<std::exception_ptr>> refusals_;
 };
 
 // Chooses the route of a whole problem.
@@ -260,14 +260,31 @@ std::vector<Entrant> every_way(Backend& backend, const Problem& problem, Testbed
     if (route.engine != &backend.own()) {
       add(route.name(), [&] { return planner.first_of({route}, p, losses); });
     } else if (next_rewrite(p, route.engine->capabilities(p)) == nullptr) {
-      for (const Candidate& own : route.engine->candidates(p)) {
-        if (!own.last_resort && own.build) add(cat(route.name(), ": ", own.name), own.build);
+      for (const Candidate& own : all_candidates(route.engine->candidates(p))) {
+        if (!own.last_resort) add(cat(route.name(), ": ", own.name), own.build);
       }
     }
   }
   p.policy.tune = true;
   add("tuned", [&] { return Router(backend, p, testbed).choose(); });
   return ways;
+}
+
+std::string default_way(Backend& backend, const Problem& problem,
+                        const std::function<bool(const std::string&)>& runs) {
+  Problem p = normalise(problem);
+  p.policy.workspace_limit = problem.workspace_limit();
+  p.policy.tune = false;
+  for (const Route& route : routes_for(backend, p)) {
+    std::string way = route.name();
+    const auto as_own = [&](const Candidate& own) {
+      return runs(way = cat(route.name(), ": ", own.name));
+    };
+    if (route.engine == &backend.own() ? any_candidate(route.engine->candidates(p), as_own)
+                                       : runs(way))
+      return way;
+  }
+  return "";
 }
 
 StepPtr plan_step(Backend& backend, const Problem& problem, int64_t budget, Testbed& testbed) {

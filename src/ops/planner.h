@@ -12,6 +12,10 @@ StepPtr plan_step(Backend& backend, const Problem& problem, int64_t budget, Test
 // its first candidate, each candidate of our own kernels, and "tuned".
 std::vector<Entrant> every_way(Backend& backend, const Problem& problem, Testbed& testbed);
 
+// The name of the first of those that the device's rule would try and that `runs`, or "".
+std::string default_way(Backend& backend, const Problem& problem,
+                        const std::function<bool(const std::string&)>& runs);
+
 // The problem's line, " -> ", and the step's summary.
 std::string describe(const Problem& problem, const Step& step);
 

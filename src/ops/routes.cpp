@@ -57,7 +57,9 @@ Caution most_caution(const Backend& backend, const Engine& engine, const Problem
 std::string Route::name() const {
   const char* const detours[] = {"", " by space to depth", " by channels last",
                                  " by space to depth and channels last"};
-  return cat(name_of(engine->kind()), folds ? " in 2D" : "", detours[static_cast<int>(detour)]);
+  const char* const preferences[] = {"", " by Winograd", " without transforms"};
+  return cat(name_of(engine->kind()), folds ? " in 2D" : "", detours[static_cast<int>(detour)],
+             preferences[static_cast<int>(preference)]);
 }
 
 Capabilities Route::capabilities(const Problem& p, Caution caution) const {

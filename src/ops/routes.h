@@ -1,7 +1,7 @@
 // The ways that a problem can go, in the order that we expect to be fastest.
 #pragma once
 
-#include "ops/backend.h"
+#include "ops/selection.h"
 
 namespace dnnshim::impl {
 
@@ -19,6 +19,7 @@ struct Route {
   Caution most_caution = Caution::none;
   bool races_untuned = false;  // it enters that comparison with its first candidate
   bool folds = false;          // into 2D, before its detour
+  Preference preference = Preference::none;
 
   std::string name() const;
   // The engine's, less what the detour and the caution take away.

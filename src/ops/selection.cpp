@@ -189,7 +189,8 @@ std::string settle(Backend& backend, const char* contest, const Problem& p,
   return backend.tuning().record(contest, p, winner, stale);
 }
 
-StepPtr select_step(Backend& backend, Engine& engine, const Problem& p, Testbed& testbed) {
+StepPtr select_step(Backend& backend, Engine& engine, const Problem& p, Testbed& testbed,
+                    Preference preference) {
   const bool is_cudnn = &engine != &backend.own();
   const std::vector<Candidate> candidates = engine.candidates(p);
   Queue queue(candidates);
@@ -209,10 +210,17 @@ StepPtr select_step(Backend& backend, Engine& engine, const Problem& p, Testbed&
   }
   // cuDNN 4's batch norm means something else by its variance, so only the whole plan is checked.
   const bool comparable = !engine.capabilities(p).inverse_deviation;
+  if (preference == Preference::winograd && !queue.prefer("winograd nonfused"))
+    refuse("it has no Winograd algorithm for this");
+  const auto is_wanted = [&](const Entrant& entrant) {
+    if (preference == Preference::no_transform && summary_of(*entrant.step).transforms)
+      return false;
+    return !comparable || verifier.may_run(entrant);
+  };
   Entrant chosen;
   do {
     chosen = queue.next(p.workspace_limit());
-  } while (chosen.step != nullptr && comparable && !verifier.may_run(chosen));
+  } while (chosen.step != nullptr && !is_wanted(chosen));
   queue.exclude(verifier.dropped());
   if (chosen.step == nullptr) queue.explain(p.workspace_limit());
   if (!is_cudnn) return chosen.step;

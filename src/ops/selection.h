@@ -26,8 +26,12 @@ std::string settle(Backend& backend, const char* contest, const Problem& problem
                    const std::string& stale, Testbed& testbed,
                    const std::function<std::string()>& time);
 
+// What the default rule knows better than an engine's own order.
+enum class Preference { none, winograd, no_transform };
+
 // The first candidate that builds within the workspace limit or, if the problem asks for tuning,
 // the fastest that passes its check. If it refuses when first run, the next takes over.
-StepPtr select_step(Backend& backend, Engine& engine, const Problem& problem, Testbed& testbed);
+StepPtr select_step(Backend& backend, Engine& engine, const Problem& problem, Testbed& testbed,
+                    Preference preference);
 
 }  // namespace dnnshim::impl

@@ -87,6 +87,7 @@ std::shared_ptr<CudaDevice> CudaDevice::open(int index) {
 
 CudaDevice::CudaDevice(void* context, int index)
     : driver_(Driver::get()), context_(context), info_(driver_.describe(index)) {
+  set_rule(rule_for(info_.architecture));
   const DeviceScope scope(*this);
   driver_.check(driver_.allocate(&witness_, 1), "opening the GPU");
   driver_.check(driver_.pointer_attribute(&witness_id_, kBufferId, witness_), "opening the GPU");

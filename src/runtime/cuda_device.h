@@ -15,6 +15,7 @@ struct Launch {
   int shared_bytes = 0;
   bool programmatic_dependent = false;  // may start while the kernel before it ends
   bool cooperative = false;             // its blocks wait for each other
+  bool needs_ampere = false;            // a build for an earlier GPU has only its name
 };
 
 // One CUDA context. The object stays for good, so that its kernels load once, and so that nothing
@@ -30,6 +31,8 @@ class CudaDevice : public Device {
   void load(const void* image);
   // A kernel of an embedded fat binary. Refuses if the driver cannot load it on this GPU.
   void* kernel(const void* image, const char* name);
+  // 86 for a kernel that was compiled for sm_86.
+  int built_for(void* kernel) const;
   // Whether the driver and the kernel's build have programmatic dependent launch.
   bool allows_dependent_launch(void* kernel) const;
   void launch(const Launch& launch, const void* argument, Stream stream);
@@ -70,7 +73,6 @@ class CudaDevice : public Device {
   CudaDevice(void* context, int index);
   int enter() override;
   void leave(int token) noexcept override;
-  int built_for(void* kernel) const;
 
   const Driver& driver_;
   void* context_;

@@ -10,6 +10,7 @@
 #include "core/problem.h"
 #include "runtime/block_cache.h"
 #include "runtime/native_handles.h"
+#include "runtime/rule.h"
 #include "runtime/winners.h"
 
 namespace dnnshim::impl {
@@ -27,6 +28,9 @@ class Device {
   virtual int multiprocessors() const { return 1; }
   // 86 for sm_86, and 0 for the host.
   virtual int architecture() const { return 0; }
+  const Rule& rule() const { return rule_; }
+  // Not while another thread plans.
+  void set_rule(const Rule& rule) { rule_ = rule; }
   // False once its CUDA context has been reset or destroyed.
   virtual bool alive() const { return true; }
 
@@ -70,6 +74,7 @@ class Device {
   std::atomic<size_t> tenants{0};
 
  private:
+  Rule rule_ = rule_for(0);
   friend class DeviceScope;
   // Returns what leave() needs to put the thread back as it was.
   virtual int enter() { return 0; }

@@ -27,7 +27,8 @@ const char* const kUsage = R"(Usage: dnnshim COMMAND ...
   run LINE NAME=FILE.npy... run one problem on NumPy files, such as x=x.npy w=w.npy y=y.npy
   bench FILE|LINE [--csv] [--no-tune]
                             time problems beside direct cuDNN calls and the memory floor
-  sweep FILE|LINE           time every way that each problem could run by default, as CSV
+  sweep FILE|LINE [--fit]   time every way that each problem could run by default, as CSV; --fit
+                            then finds the default rule's thresholds for this GPU
   tune FILE|LINE            time the ways to run each problem, and keep the winners in the file
                             that DNNSHIM_TUNING_FILE names
   --version                 the release
@@ -41,7 +42,7 @@ build and exec end as their command does.
 DNNSHIM_DEVICE, DNNSHIM_CUDNN, DNNSHIM_MAX_VERSION, DNNSHIM_ENGINES, DNNSHIM_BLOCK, DNNSHIM_VERIFY
 and DNNSHIM_LOG apply, and on the CPU so do DNNSHIM_THREADS, DNNSHIM_ONEDNN and DNNSHIM_AVX2.)";
 
-const char* const kChoices = "; use build, exec, doctor, check, run, bench, tune or --help";
+const char* const kChoices = "; use build, exec, doctor, check, run, bench, sweep, tune or --help";
 
 int dispatch(const Words& all, const std::string& stand_in) {
   if (all.empty()) reject("no command was given", kChoices);

@@ -13,6 +13,7 @@
 #define __fdividef(a, b) ((a) * (1 / (b)))
 #define rsqrtf(value) (1 / std::sqrt(value))
 #define wait_for_grid emulator::wait_for_all_blocks
+#define gather_in_warp emulator::gather_in_warp
 #define dynamic_shared emulator::shared_memory
 #define DNNSHIM_KERNEL(name, bounds, Args, ...)                                   \
   extern "C" __attribute__((visibility("default"))) void name(const void* args) { \

@@ -32,6 +32,7 @@ struct Block {
   alignas(16) char shared[kGuard + kMostShared + kGuard];
   bool finished[kMostThreads];
   double offers[kMostThreads];
+  const void* shares[kMostThreads];
   Barrier barrier, warp_barriers[kMostThreads / 32];
   unsigned made;  // the coroutines that have had a context
 };
@@ -123,6 +124,15 @@ double exchange_in_warp(double value, int distance) {
   value = current->offers[thread.x ^ distance];
   wait(current->warp_barriers[thread.x / 32], 32);
   return value;
+}
+
+void gather_in_warp(const void* own, void* all, int bytes) {
+  current->shares[thread.x] = own;
+  wait(current->warp_barriers[thread.x / 32], 32);
+  for (size_t lane = 0; lane < 32; ++lane)
+    std::memcpy(static_cast<char*>(all) + lane * bytes,
+                current->shares[thread.x - thread.x % 32 + lane], bytes);
+  wait(current->warp_barriers[thread.x / 32], 32);
 }
 
 char* shared_memory() { return current->shared + kGuard; }

@@ -13,6 +13,8 @@ extern Position thread, block, threads, blocks;
 void wait_for_block();
 void wait_for_all_blocks();
 double exchange_in_warp(double value, int distance);
+// Gives each thread of the warp what all 32 have.
+void gather_in_warp(const void* own, void* all, int bytes);
 // Full of NaN at the start of each block.
 char* shared_memory();
 

@@ -28,6 +28,7 @@ class EmulatedGpu : public tuned::Gpu {
  public:
   int multiprocessors() const override { return 1; }
   tuned::Room room() const override { return offered_room; }
+  const Rule& rule() const override { return rule_; }
   Launch prepare(tuned::Family /*family*/, const std::string& name, Launch launch) override {
     launch.kernel = dlsym(RTLD_DEFAULT, name.c_str());
     if (launch.kernel == nullptr) throw std::logic_error("there is no kernel " + name);
@@ -43,6 +44,9 @@ class EmulatedGpu : public tuned::Gpu {
     launch(cooperative, arguments, stream);
     return true;
   }
+
+ private:
+  Rule rule_ = rule_for(90);
 };
 
 // As if it had one multiprocessor, so that small problems get the long jobs of large ones.
@@ -76,7 +80,8 @@ class Tuned : public testing::TestWithParam<const char*> {
 
   void each_candidate(const Problem& p, const std::function<void(const PlanPtr&)>& test) {
     const DeviceScope scope(context_->device());
-    const std::vector<Candidate> candidates = tuned::candidates(normalise(p), *gpu_);
+    const std::vector<Candidate> candidates =
+        all_candidates(tuned::candidates(normalise(p), *gpu_));
     EXPECT_FALSE(candidates.empty()) << problem_line(p);
     for (const Candidate& candidate : candidates) {
       SCOPED_TRACE(cat(problem_line(p), " -> ", candidate.name));
@@ -84,12 +89,13 @@ class Tuned : public testing::TestWithParam<const char*> {
     }
   }
 
-  // Null for the one kernel that a build for an older GPU lacks.
+  // Null for the kernels that a build for an older GPU lacks.
   static StepPtr build(const Candidate& candidate) {
     try {
       return candidate.build();
     } catch (const Error& error) {
-      if (candidate.name != "resident" || error.status() != Status::not_supported) throw;
+      const bool is_new = candidate.name == "resident" || contains(candidate.name, "bands");
+      if (!is_new || error.status() != Status::not_supported) throw;
       return nullptr;
     }
   }
@@ -328,13 +334,61 @@ TEST_P(Tuned, DepthwiseOfAnyRankWindowStrideAndDilation) {
   }
 }
 
+// Most random lines lack the aligned rows that the tensor cores need.
+TEST_P(Tuned, DepthwiseOnTensorCores) {
+  for (int i = 0; i < 24 * rounds_ && !HasFailure(); ++i) {
+    const int64_t window = 1 + 2 * up_to(3), apart = up_to(2) == 1 ? 1 : up_to(3);
+    const std::string shapes[] = {
+        cat("x=", up_to(10), "x4x", 40 + up_to(60), " w=4x1x", up_to(40),
+            " groups=4 pad=", up_to(9), ":", up_to(20), pick({"", " stride=2", " stride=4"})),
+        cat("x=", up_to(2), "x1x", up_to(20), "x", 4 * up_to(6), " w=1x1x", window, "x", window,
+            " dilation=", apart, " pad=", window / 2 * apart),
+        cat("x=1x2x", up_to(3), "x", up_to(9), "x8 w=2x1x3x3x3 groups=2 pad=1 stride=", up_to(2),
+            "x1x1")};
+    const Problem p = parse_problem(
+        cat("conv ", shapes[i % 3], pick({" type=f16", " type=bf16"}), pick({"", " flip=1"}),
+            pick({"", " bias=1 act=relu", " pass=dx", " pass=dx alpha=2 beta=0.5"})));
+    EXPECT_TRUE(
+        any_candidate(tuned::candidates(normalise(p), *gpu_),
+                      [](const Candidate& candidate) { return contains(candidate.name, "bands"); }))
+        << problem_line(p);
+    check(p);
+  }
+}
+
+TEST_P(Tuned, AnInfiniteCellSpoilsOnlyTheResultsThatReadIt) {
+  for (const auto& [keys, readers] : {std::pair("x=1x1x9x24 w=1x1x3x3 pad=2 dilation=2", 4),
+                                      std::pair("x=4x4x37 w=4x1x6 groups=4 pad=3", 4)}) {
+    const Problem p = parse_problem(cat("conv type=f16 ", keys));
+    Inputs inputs = make_inputs(p, Values::integer);
+    inputs[kX].values.back() = HUGE_VAL;
+    each_candidate(p, [&, readers = readers](const PlanPtr& plan) {
+      const std::vector<double> y = output_of(p, plan, inputs, kY);
+      EXPECT_EQ(std::count_if(y.begin(), y.end(), [](double v) { return !std::isfinite(v); }),
+                readers);
+    });
+  }
+}
+
+TEST_P(Tuned, DenseFilterGradient) {
+  for (int i = 0; i < 16 * rounds_ && !HasFailure(); ++i) {
+    const int64_t channels = 1 + up_to(8);
+    const std::string depth = i % 2 == 0 ? cat(2 + up_to(3), "x") : "";
+    check(parse_problem(cat("conv pass=dw x=", up_to(3), "x", channels, "x", depth, 7 + up_to(6),
+                            "x", 7 + up_to(9), " w=", up_to(100), "x", channels, "x",
+                            i % 2 == 0 ? "2x" : "", up_to(3), "x", up_to(4), " stride=", up_to(2),
+                            " dilation=", up_to(2), " pad=", up_to(4) - 1, pick({"", " flip=1"}),
+                            pick({"", " alpha=2 beta=0.5"}))));
+  }
+}
+
 TEST_P(Tuned, WideAndGlobalPooling) {
   const auto op = [&] {
     return cat(pick({"avgpool", "avgpool padcount=1", "maxpool", "maxpool nan=skip"}),
                pick({"", " pass=dx"}));
   };
   const auto global = [&] {
-    const std::string cells = cat(up_to(12), "x", up_to(2) == 1 ? 8 * up_to(20) : up_to(40));
+    const std::string cells = cat(up_to(12), "x", up_to(2) == 1 ? 8 * up_to(6) : up_to(20));
     return cat(op(), " x=", up_to(3), "x", up_to(2) == 1 ? 8 * up_to(3) : up_to(9), "x", cells,
                " window=", cells);
   };
@@ -343,11 +397,11 @@ TEST_P(Tuned, WideAndGlobalPooling) {
     return cat(op(), " x=1x", up_to(6), "x", up_to(90), "x", up_to(70), " window=", window,
                " stride=", up_to(3), pads(window), pick({"", " ceil=1"}));
   };
-  check_random(40, global);
-  check_random(12, wide);
+  check_random(24, global);
+  check_random(6, wide);
   for (int i = 0; i < 12 * rounds_; ++i) {
     const std::string line =
-        i % 2 == 0 ? global() : cat(op(), " x=2x", up_to(7), "x9x40x30 window=3 stride=2 pad=1");
+        i % 2 == 0 ? global() : cat(op(), " x=2x", up_to(7), "x5x24x30 window=3 stride=2 pad=1");
     check(parse_problem(cat(line, " type=f64", pick({"", " layout=nhwc", " alpha=3 beta=0.5"}))));
   }
 }

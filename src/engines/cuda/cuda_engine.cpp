@@ -40,15 +40,16 @@ class CudaEngine : public Engine {
   Merit merit(const Problem& asked) override {
     Problem p = asked;
     if (p.has_residual()) p[kZ] = Layout();  // as lowering leaves it
-    for (const Candidate& candidate : tuned_candidates(p)) {
+    const bool takes_it = any_candidate(tuned_candidates(p), [&](const Candidate& candidate) {
       try {
-        if (candidate.build()->workspace() > p.workspace_limit()) continue;
-        return tuned::beats_cudnn(p) ? Merit::wins : Merit::competes;
+        return candidate.build()->workspace() <= p.workspace_limit();
       } catch (const Error& error) {
         if (error.status() != Status::not_supported) throw;
+        return false;
       }
-    }
-    return Merit::usual;
+    });
+    if (!takes_it) return Merit::usual;
+    return tuned::beats_cudnn(p, device_.rule()) ? Merit::wins : Merit::competes;
   }
 
   std::vector<Candidate> candidates(const Problem& p) override {

@@ -14,9 +14,12 @@ class TunedGpu : public tuned::Gpu {
   tuned::Room room() const override {
     return {device_.multiprocessors(), device_.info().cooperative_shared_bytes};
   }
+  const Rule& rule() const override { return device_.rule(); }
   Launch prepare(tuned::Family family, const std::string& name, Launch launch) override {
     launch.kernel = device_.kernel(tuned_kernel_image(family), name.c_str());
     launch.programmatic_dependent = device_.allows_dependent_launch(launch.kernel);
+    if (launch.needs_ampere && device_.built_for(launch.kernel) < 80)
+      refuse("this kernel needs a build for sm_80 or later");
     if (launch.cooperative) device_.allow_cooperative_launch(launch.kernel);
     return launch;
   }

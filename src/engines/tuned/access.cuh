@@ -30,6 +30,13 @@ DNNSHIM_SHARED char* advanced(char* address, int steps, int bytes) {
 #endif
 }
 
+// The next of addresses that lie `elements` apart. Kept as a running sum, it takes two
+// instructions.
+template <class T>
+DNNSHIM_SHARED T* next_at(T* address, int elements) {
+  return reinterpret_cast<T*>(settled(address + elements));
+}
+
 #define DNNSHIM_IF(condition, instruction) \
   "{ .reg .pred p; setp.ne.s32 p, " condition ", 0; @p " instruction "; }"
 
@@ -71,6 +78,9 @@ DNNSHIM_SHARED void store_if(bool exists, char* address, const Pack<T, kLanes>& 
   } else if constexpr (sizeof pack == 4) {
     asm volatile(DNNSHIM_IF("%2", "st.global.b32 [%1], %0")::"r"(pack.word[0]), "l"(address),
                  "r"(flag));
+  } else if constexpr (sizeof pack == 16) {
+    asm volatile(DNNSHIM_IF("%5", "st.global.v4.b32 [%4], {%0, %1, %2, %3}")::"r"(pack.word[0]),
+                 "r"(pack.word[1]), "r"(pack.word[2]), "r"(pack.word[3]), "l"(address), "r"(flag));
   } else {
     asm volatile(DNNSHIM_IF("%3", "st.global.v2.b32 [%2], {%0, %1}")::"r"(pack.word[0]),
                  "r"(pack.word[1]), "l"(address), "r"(flag));

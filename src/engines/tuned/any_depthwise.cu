@@ -1,4 +1,6 @@
-// The entry points of depthwise convolution with any window.
+// The entry points of depthwise convolution with any window, and of the dense filter gradient.
+#include "engines/tuned/conv_gradient.cuh"
+#include "engines/tuned/depthwise_band.cuh"
 #include "engines/tuned/depthwise_direct.cuh"
 #include "engines/tuned/depthwise_tiled.cuh"
 
@@ -23,5 +25,17 @@ DNNSHIM_TILED_GRADIENTS(DNNSHIM_TILED_DW)
 #define DNNSHIM_DIRECT_KERNELS(T) \
   DNNSHIM_DIRECT(single, T, 1) DNNSHIM_DIRECT(packed, T, kRunBytes / sizeof(T))
 DNNSHIM_EACH_TYPE(DNNSHIM_DIRECT_KERNELS)
+
+#define DNNSHIM_BAND(down, T)                                                            \
+  DNNSHIM_KERNEL(band_filter_##down##_##T, (kBandThreads, (down) > 3 ? 5 : 6), BandArgs, \
+                 BandFilter<T, down>::run)
+#define DNNSHIM_BANDS(T) DNNSHIM_BAND(1, T) DNNSHIM_BAND(3, T) DNNSHIM_BAND(5, T)
+DNNSHIM_BANDS(f16)
+DNNSHIM_BANDS(bf16)
+
+#define DNNSHIM_CONV_GRADIENT(filters)                                             \
+  DNNSHIM_KERNEL(conv_gradient_##filters, (kGradientThreads, 4), ConvGradientArgs, \
+                 ConvGradient<filters>::run)
+DNNSHIM_GRADIENT_TILES(DNNSHIM_CONV_GRADIENT)
 
 }  // namespace dnnshim::impl::tuned

@@ -189,7 +189,7 @@ class ChannelStep : public Step {
 };
 
 // For a flattened problem, best first.
-std::vector<Division> divisions(const Problem& p, int multiprocessors) {
+std::vector<Division> divisions(const Problem& p, const Gpu& gpu) {
   const int sums = sums_of(p);
   const Layout& data = p.input();
   const int64_t lanes = kVectorBytes / size_of(data.type);
@@ -202,8 +202,17 @@ std::vector<Division> divisions(const Problem& p, int multiprocessors) {
   constexpr int64_t kMostBytes = kMostSteps * kVectorsAtOnce * kVectorBytes * kBlockThreads;
   if (!planes || data.count() % lanes != 0 || bytes > kMostBytes) return all;
   // One launch wins while the channels at work fit the cache, if they keep the GPU busy.
-  const bool wins = bytes <= (data.dims[1] >= multiprocessors ? 256 << 10 : 32 << 10);
-  all.insert(wins ? all.begin() : all.end(), {{0, kMostChannelThreads}, {0, kBlockThreads}});
+  const Rule& rule = gpu.rule();
+  const int64_t channels = data.dims[1];
+  const bool ragged = data.dims[4] % lanes != 0 && data.dims[4] < 8 * lanes;
+  const bool wins =
+      bytes <= (3 * channels >= gpu.multiprocessors() ? rule.whole_channel_bytes
+                                                      : rule.whole_channel_bytes_if_few) &&
+      (!ragged || data.bytes() <= rule.whole_ragged_bytes);
+  // Several small blocks on a multiprocessor hide each other's waits.
+  const bool shares = channels > gpu.multiprocessors();
+  all.insert(wins ? all.begin() : all.end(), {{0, shares ? kBlockThreads : kMostChannelThreads},
+                                              {0, shares ? kMostChannelThreads : kBlockThreads}});
   return all;
 }
 
@@ -239,17 +248,18 @@ std::vector<Candidate> channel_candidates(const Problem& p, Gpu& gpu) {
   if (!flat) flat = flattened(p, Format::channels_first);
   if (!flat) return {};
   std::vector<Candidate> candidates;
-  for (const Division& division : divisions(*flat, gpu.multiprocessors())) {
+  for (const Division& division : divisions(*flat, gpu)) {
     candidates.emplace_back(
         division.waves > 0 ? cat(division.waves, " waves") : cat("whole by ", division.threads),
         [flat = *flat, division, &gpu] {
           return std::make_shared<ChannelStep>(flat, gpu, division);
         });
   }
-  append_new(candidates, strip_candidates(*flat, gpu));
+  const Candidate spare = candidates[0];
+  add_strip_candidates(*flat, gpu, candidates);
   if (p.leaves_result()) return candidates;
   // Last, so that only timing picks it: it waits until it has the whole GPU to itself.
-  if (auto resident = resident_candidate(*flat, gpu, candidates[0])) {
+  if (auto resident = resident_candidate(*flat, gpu, spare)) {
     candidates.push_back(std::move(*resident));
   }
   return candidates;

@@ -27,10 +27,11 @@ DNNSHIM_CONCLUSIONS(1, BiasGradient, 2)
 DNNSHIM_CONCLUSIONS(2, BatchNormTraining, 2)
 DNNSHIM_CONCLUSIONS(4, BatchNormGradient, 1)
 
-#define DNNSHIM_ONE_LAUNCH(sums, Kernel, T)                                   \
-  DNNSHIM_KERNEL(resident##sums##_##T, (kResidentThreads, 1), ConclusionArgs, \
-                 Resident<Kernel, T>::run)                                    \
-  DNNSHIM_KERNEL(strips##sums##_##T, (kBlockThreads, 2), StripArgs, ChannelStrip<Kernel, T>::run)
+#define DNNSHIM_ONE_LAUNCH(sums, Kernel, T)                                                       \
+  DNNSHIM_KERNEL(resident##sums##_##T, (kResidentThreads, 1), ConclusionArgs,                     \
+                 Resident<Kernel, T>::run)                                                        \
+  DNNSHIM_KERNEL(strips##sums##_##T, (kBlockThreads, 2), StripArgs, ChannelStrip<Kernel, T>::run) \
+  DNNSHIM_KERNEL(threads##sums##_##T, (kBlockThreads, 4), StripArgs, channel_by_thread<Kernel, T>)
 #define DNNSHIM_ONE_LAUNCH_KERNELS(T) \
   DNNSHIM_ONE_LAUNCH(2, BatchNormTraining, T) DNNSHIM_ONE_LAUNCH(4, BatchNormGradient, T)
 DNNSHIM_EACH_TYPE(DNNSHIM_ONE_LAUNCH_KERNELS)

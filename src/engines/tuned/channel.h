@@ -17,8 +17,8 @@ inline int sums_of(const Problem& p) {
 ChannelArgs channel_args(const Problem& problem);
 void bind_data(ChannelArgs& args, Pass pass, const Pointers& data, const Scalars& scalars);
 
-// Empty if it has an inner axis, or too many rows.
-std::vector<Candidate> strip_candidates(const Problem& problem, Gpu& gpu);
+// Puts them in front where the rule says so. None takes an inner axis, or very many rows.
+void add_strip_candidates(const Problem& problem, Gpu& gpu, std::vector<Candidate>& all);
 
 // Batch norm in one launch, if the problem and the GPU allow it.
 std::optional<Candidate> resident_candidate(const Problem& problem, Gpu& gpu,

@@ -7,6 +7,7 @@
 //   columns  otherwise. The tensor is cut into rows that are whole vectors and whole periods of the
 //            channels, so each lane of a thread that walks down a column keeps its channel.
 //   strips   a block has all the rows of a few such columns, in one launch.
+//   threads  a thread has all the rows of one channel.
 //   resident columns of whole vectors with no inner axis, in one launch.
 #pragma once
 

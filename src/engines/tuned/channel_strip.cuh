@@ -87,4 +87,46 @@ struct ChannelStrip {
   }
 };
 
+// The same with a thread for each channel, for very few rows.
+template <class Kernel, class T>
+DNNSHIM_SHARED void channel_by_thread(const StripArgs& args) {
+  constexpr int kSums = Kernel::kSums, kAtOnce = 8;
+  using One = Pack<T, 1>;
+  const ChannelArgs& a = args.all.channel;
+  const int channel = block_index() * kBlockThreads + thread_index();
+  if (channel >= a.channels.value) return;
+  const auto over_rows = [&](const auto& visit) {
+    DNNSHIM_ROLLED
+    for (int64_t first = channel; first < a.count; first += int64_t{kAtOnce} * a.channels.value) {
+      One x[kAtOnce] = {}, dy[kAtOnce] = {};
+      DNNSHIM_UNROLL
+      for (int i = 0; i < kAtOnce; ++i) {
+        const int64_t at = first + i * a.channels.value;
+        if (at < a.count) x[i] = One::at(static_cast<const T*>(a.x) + at);
+        if (at < a.count && kSums == 4) dy[i] = One::at(static_cast<const T*>(a.dy) + at);
+      }
+      DNNSHIM_UNROLL
+      for (int i = 0; i < kAtOnce; ++i) {
+        if (first + i * a.channels.value < a.count)
+          visit(first + i * a.channels.value, x[i], dy[i]);
+      }
+    }
+  };
+  const auto in_row = [&](int i) {
+    return ChannelSums<T, kSums>::element(a,
+                                          int64_t{args.pivot_rows[i]} * a.channels.value + channel);
+  };
+  const Conclusion<Kernel> conclusion(args.all.reduction, channel);
+  ShortSums<kSums> sums{median(in_row(0), in_row(1), in_row(2)), {}};
+  over_rows([&](int64_t, const One& x, const One& dy) { sums.add(x.floats()[0], dy.floats()[0]); });
+  Sums all{sums.pivot, {}};
+  DNNSHIM_UNROLL
+  for (int s = 0; s < kSums; ++s) all.of[s] = sums.of[s];
+  const Coefficients own = conclusion.finish(all);
+  if (args.all.reduction.leaves_result) return;
+  over_rows([&](int64_t at, const One& x, const One& dy) {
+    ChannelMap<T, kSums == 4>::apply(a, at, x, dy, [&](int) { return own; });
+  });
+}
+
 }  // namespace dnnshim::impl::tuned

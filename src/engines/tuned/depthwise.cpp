@@ -32,18 +32,6 @@ bool fits(const Problem& p) {
   return static_cast<double>(p[kW].count()) < kLongest;
 }
 
-// Strides from the first tap, which is the last in memory if the filter is flipped.
-Operand taps_of(const Layout& filter, bool flipped, int64_t& first_tap) {
-  Operand taps{nullptr, 0, filter.strides[0], {}};
-  first_tap = 0;
-  for (int axis = 0; axis < kMaxSpatial; ++axis) {
-    const int64_t stride = filter.strides[2 + axis];
-    taps.along[axis] = narrow(flipped ? -stride : stride);
-    if (flipped) first_tap += (filter.dims[2 + axis] - 1) * stride * size_of(filter.type);
-  }
-  return taps;
-}
-
 }  // namespace
 
 std::optional<Depthwise> as_depthwise(const Problem& p) {
@@ -86,36 +74,6 @@ void Depthwise::bind(DepthwiseArgs& bound, const Pointers& data, const Scalars& 
   bound.partials = reinterpret_cast<float*>(workspace);
   bound.alpha = static_cast<float>(scalars.scaling.alpha);
   bound.beta = static_cast<float>(scalars.scaling.beta);
-}
-
-FilterSum::FilterSum(const Problem& p, int64_t parts, Gpu& gpu) : gpu_(&gpu) {
-  const Operand taps = taps_of(p[kW], conv_of(p).flip, first_tap_);
-  args_.filter = {nullptr, p.type(), {taps.c, 0, taps.along[0], taps.along[1], taps.along[2]}};
-  args_.parts = narrow(parts);
-  args_.weights = narrow(p[kW].count());
-  for (int i = 0; i < kMaxSpatial; ++i) args_.window[i] = Divisor::of(conv_of(p).size[i]);
-  launch_ = gpu.prepare(Family::depthwise, "filter_sum",
-                        {nullptr, ceil_div(args_.weights, kWeightsPerBlock), kBlockThreads});
-}
-
-void FilterSum::run(const Pointers& data, const Scalars& scalars, const char* workspace,
-                    Stream stream) const {
-  if (gpu_ == nullptr) return;
-  FilterSumArgs bound = args_;
-  bound.filter.data = static_cast<char*>(data[kW]) + first_tap_;
-  bound.partials = reinterpret_cast<const float*>(workspace);
-  bound.alpha = scalars.scaling.alpha;
-  bound.beta = scalars.scaling.beta;
-  gpu_->launch(launch_, &bound, stream);
-}
-
-std::vector<Candidate> depthwise_candidates(const Problem& p, Gpu& gpu) {
-  std::vector<Candidate> all = stencil_candidates(p, gpu);
-  const std::optional<Depthwise> d = as_depthwise(p);
-  if (!d) return all;
-  if (!d->channels_last) append_new(all, tiled_candidates(*d, gpu));
-  append_new(all, direct_candidates(*d, gpu));
-  return all;
 }
 
 }  // namespace dnnshim::impl::tuned

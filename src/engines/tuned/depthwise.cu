@@ -1,5 +1,5 @@
 // Depthwise convolution in two dimensions, with one filter for each channel.
-#include "engines/tuned/depthwise_args.h"
+#include "engines/tuned/filter_sum_args.h"
 #include "engines/tuned/stencil_blocks.cuh"
 
 namespace dnnshim::impl::tuned {
@@ -157,26 +157,26 @@ DNNSHIM_SHARED void staged_filter_gradient(const StencilArgs& a) {
 }
 
 DNNSHIM_SHARED void add_filter_parts(const FilterSumArgs& a) {
-  constexpr int kShares = kBlockThreads / kWeightsPerBlock;
   __shared__ double shared[kBlockThreads];
-  int weight = block_index() * kWeightsPerBlock + thread_index() % kWeightsPerBlock;
+  const int weights = 1 << a.weight_bits;
+  int weight = block_index() * weights + (thread_index() & (weights - 1));
   double total = 0;
-  if (weight < a.weights) {
-    for (int part = thread_index() / kWeightsPerBlock; part < a.parts; part += kShares) {
-      total += a.partials[int64_t{part} * a.weights + weight];
-    }
+  DNNSHIM_BY_FOUR
+  for (int part = thread_index() >> a.weight_bits; part < (weight < a.weights ? a.parts : 0);
+       part += kBlockThreads >> a.weight_bits) {
+    total += a.partials[int64_t{part} * a.weights + weight];
   }
   shared[thread_index()] = total;
   __syncthreads();
-  if (thread_index() >= kWeightsPerBlock || weight >= a.weights) return;
-  DNNSHIM_UNROLL
-  for (int share = 1; share < kShares; ++share) {
-    total += shared[share * kWeightsPerBlock + thread_index()];
-  }
+  if (thread_index() >= weights || weight >= a.weights) return;
+  DNNSHIM_BY_EIGHT
+  for (int other = thread_index() + weights; other < kBlockThreads; other += weights)
+    total += shared[other];
   const int across = a.window[2].peel(weight);
   const int down = a.window[1].peel(weight);
   const int deep = a.window[0].peel(weight);
-  a.filter.put(Index{weight, 0, deep, down, across}, total, a.alpha, a.beta);
+  const int channel = a.channels.peel(weight);
+  a.filter.put(Index{weight, channel, deep, down, across}, total, a.alpha, a.beta);
 }
 
 #define DNNSHIM_SINGLE_DW(K, S, D, T)                                                    \

@@ -5,7 +5,7 @@
 
 #include "core/checked.h"
 #include "engines/tuned/depthwise_args.h"
-#include "engines/tuned/tuned.h"
+#include "engines/tuned/filter_sum.h"
 
 namespace dnnshim::impl::tuned {
 
@@ -25,23 +25,6 @@ struct Depthwise {
 
 // Empty if it is another convolution, or too large for 32-bit offsets within a sample.
 std::optional<Depthwise> as_depthwise(const Problem& problem);
-
-// The launch that adds up the parts of a filter gradient, which lie in the workspace.
-class FilterSum {
- public:
-  FilterSum() = default;
-  FilterSum(const Problem& problem, int64_t parts, Gpu& gpu);
-  // Does nothing if there is no sum.
-  void run(const Pointers& data, const Scalars& scalars, const char* workspace,
-           Stream stream) const;
-  int64_t workspace() const { return int64_t{args_.parts} * args_.weights * 4; }
-
- private:
-  Gpu* gpu_ = nullptr;
-  Launch launch_;
-  FilterSumArgs args_{};
-  int64_t first_tap_ = 0;
-};
 
 // `unbound` has its DepthwiseArgs in `all`.
 template <class Args>
@@ -63,6 +46,7 @@ Candidate depthwise_candidate(const Depthwise& d, const char* way, std::string n
 }
 
 // Best first, and empty if the kernel cannot take it.
+std::vector<Candidate> band_candidates(const Depthwise& depthwise, Gpu& gpu);
 std::vector<Candidate> tiled_candidates(const Depthwise& depthwise, Gpu& gpu);
 std::vector<Candidate> direct_candidates(const Depthwise& depthwise, Gpu& gpu);
 

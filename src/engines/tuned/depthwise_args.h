@@ -33,14 +33,4 @@ struct DepthwiseArgs {
   float floor;  // 0 for a ReLU, or else -inf
 };
 
-// For the kernel that adds up a filter gradient's parts.
-struct FilterSumArgs {
-  View filter;  // from the first tap, after flipping
-  const float* partials;
-  int parts, weights;
-  Divisor window[3];
-  double alpha, beta;
-};
-constexpr int kWeightsPerBlock = 8;
-
 }  // namespace dnnshim::impl::tuned

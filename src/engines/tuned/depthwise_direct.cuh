@@ -30,14 +30,11 @@ template <class T, int kLanes, int kCount>
 struct RunCells {
   Floats<kLanes> cell[kCount];
 
-  DNNSHIM_SHARED RunCells(const T* address, int stride, int first, int step, int limit) {
-    char* const start = settled(const_cast<T*>(address));
+  DNNSHIM_SHARED RunCells(T* address, int stride, int first, int step, int limit) {
     Pack<T, kLanes> packs[kCount] = {};
     DNNSHIM_UNROLL
-    for (int i = 0; i < kCount; ++i) {
-      load_if(within(first + i * step, limit),
-              advanced(start, i, step * stride * static_cast<int>(sizeof(T))), packs[i]);
-    }
+    for (int i = 0; i < kCount; ++i, address = next_at(address, step * stride))
+      load_if(within(first + i * step, limit), reinterpret_cast<char*>(address), packs[i]);
     DNNSHIM_UNROLL
     for (int i = 0; i < kCount; ++i) cell[i] = packs[i].floats();
   }
@@ -53,7 +50,7 @@ struct DirectFilter {
   // Adds `taps` taps along the run, of which the first reads cell `first`, in every row of the
   // window.
   template <int kLeast, int kMost>
-  static DNNSHIM_SHARED void add(const DirectArgs& a, const DirectJob& job, const T* source,
+  static DNNSHIM_SHARED void add(const DirectArgs& a, const DirectJob& job, T* source,
                                  const float* weights, int first, int taps, Sums& sums) {
     const int(&along)[3] = a.all.source.along;
     const int limit =
@@ -86,7 +83,7 @@ struct DirectFilter {
   static DNNSHIM_SHARED void work(const DirectArgs& a, const DirectJob& job, int channel,
                                   const float* weights) {
     const FilterAxis& axis = a.axes[2];
-    const T* const source = job.start<T>(a.all.source, channel);
+    T* const source = job.start<T>(a.all.source, channel);
     Sums sums = {};
     DNNSHIM_ROLLED
     for (int k = 0; k < a.live_classes.value; ++k) {
@@ -114,14 +111,16 @@ struct DirectFilter {
     for (int lane = 0; lane < kLanes && a.all.bias != nullptr; ++lane)
       bias[lane] = widen(static_cast<const T*>(a.all.bias)[(channel + lane) * a.all.bias_c]);
     T* to = job.start<T>(a.all.result, channel) + job.offset(a.all.result);
-    DNNSHIM_UNROLL
-    for (int i = 0; i < kRunLength; ++i, to += a.phases.value * a.all.result.along[2]) {
-      if (job.at[2] + i * a.phases.value >= axis.result) break;
+    Epilogue{a.all.beta, a.all.floor}.with_store([&](const auto& store) {
       DNNSHIM_UNROLL
-      for (int lane = 0; lane < kLanes; ++lane)
-        sums[i][lane] = sums[i][lane] * a.all.alpha + bias[lane];
-      Epilogue{a.all.beta, a.all.floor}.store(to, sums[i]);
-    }
+      for (int i = 0; i < kRunLength;
+           ++i, to = next_at(to, a.phases.value * a.all.result.along[2])) {
+        DNNSHIM_UNROLL
+        for (int lane = 0; lane < kLanes; ++lane)
+          sums[i][lane] = sums[i][lane] * a.all.alpha + bias[lane];
+        store(job.at[2] + i * a.phases.value < axis.result, to, sums[i]);
+      }
+    });
   }
 
   static DNNSHIM_SHARED void run(const DirectArgs& a) {

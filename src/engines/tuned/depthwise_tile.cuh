@@ -66,8 +66,8 @@ class Tile {
       const int row = first[1] + i - sample * rows_ - down * count[1];
       in_shared<TileRow>(side.rows)[i] = {
           sample * static_cast<int>(tensor.n) + slice * tensor.along[0] + row * tensor.along[1],
-          sample * side.sample_pitch + (slice - origin[0]) * side.pitch[0] +
-              (row - origin[1]) * side.pitch[1]};
+          side.cells + 4 * (sample * side.sample_pitch + (slice - origin[0]) * side.pitch[0] +
+                            (row - origin[1]) * side.pitch[1])};
     }
   }
 
@@ -97,12 +97,11 @@ class Tile {
         __fdividef(static_cast<float>(number) + 0.5F, static_cast<float>(divisor)));
   }
 
-  // Negative if the tile lacks the column.
+  // In bytes from the start of a row. Negative if the tile lacks the column.
   DNNSHIM_SHARED int place_of(int column) const {
-    if (column < first_ || column >= last_) return -1;
-    int index = column - origin_;
+    int index = most(column - origin_, 0);
     const int phase = side_.phases.peel(index);
-    return phase * side_.pitch[2] + index;
+    return within(column - first_, last_ - first_) ? 4 * (phase * side_.pitch[2] + index) : -1;
   }
 
   // Calls visit(first column of a pack, first row) for this thread's share of the tile.
@@ -117,7 +116,7 @@ class Tile {
 
   template <class T, int kLanes>
   DNNSHIM_SHARED void fetch_by(int sample, int samples) const {
-    constexpr int kAtOnce = sizeof(T) * kLanes > 8 ? 6 : 8;
+    constexpr int kAtOnce = kLanes > 1 ? 4 : 8;
     const int rows = samples * rows_;
     const TileRow* const table = in_shared<TileRow>(side_.rows);
     // Each quarter of a warp starts at another lane of its packs, and so at other banks.
@@ -127,24 +126,34 @@ class Tile {
       int places[kLanes];
       DNNSHIM_UNROLL
       for (int lane = 0; lane < kLanes; ++lane) places[lane] = place_of(column + (lane ^ flip));
+      struct Batch {
+        Pack<T, kLanes> packs[kAtOnce];
+        int in_tile[kAtOnce];
+      };
+      // Past the last row it reads that one again, which costs less than a branch.
+      const auto ask = [&](int first) {
+        Batch batch;
+        DNNSHIM_UNROLL
+        for (int i = 0; i < kAtOnce; ++i) {
+          const TileRow entry = table[least(first + i * side_.down, rows - 1)];
+          batch.packs[i] = load_global<T, kLanes>(advanced(top, entry.in_tensor, sizeof(T)));
+          batch.in_tile[i] = entry.in_tile;
+        }
+        return batch;
+      };
+      if (row >= rows) return;
+      Batch next = ask(row);
       DNNSHIM_ROLLED
       for (; row < rows; row += kAtOnce * side_.down) {
-        Pack<T, kLanes> packs[kAtOnce] = {};
-        int in_tile[kAtOnce] = {};
+        const Batch batch = next;
+        if (row + kAtOnce * side_.down < rows) next = ask(row + kAtOnce * side_.down);
         DNNSHIM_UNROLL
         for (int i = 0; i < kAtOnce; ++i) {
-          if (row + i * side_.down >= rows) break;
-          const TileRow entry = table[row + i * side_.down];
-          packs[i] = load_global<T, kLanes>(advanced(top, entry.in_tensor, sizeof(T)));
-          in_tile[i] = entry.in_tile;
-        }
-        DNNSHIM_UNROLL
-        for (int i = 0; i < kAtOnce; ++i) {
-          if (row + i * side_.down >= rows) break;
-          const Floats<kLanes> values = permuted(packs[i], flip);
+          const Floats<kLanes> values = permuted(batch.packs[i], flip);
           DNNSHIM_UNROLL
           for (int lane = 0; lane < kLanes; ++lane) {
-            if (kLanes == 1 || places[lane] >= 0) cells()[in_tile[i] + places[lane]] = values[lane];
+            if (row + i * side_.down < rows && (kLanes == 1 || places[lane] >= 0))
+              *in_shared<float>(batch.in_tile[i] + places[lane]) = values[lane];
           }
         }
       }
@@ -161,19 +170,25 @@ class Tile {
       int places[kLanes];
       DNNSHIM_UNROLL
       for (int lane = 0; lane < kLanes; ++lane) places[lane] = place_of(column + lane);
-      DNNSHIM_BY_TWO
-      for (; row < rows; row += side_.down) {
-        const TileRow entry = table[row];
-        const float* const from = cells() + entry.in_tile;
-        Floats<kLanes> values;
-        if (side_.phases.value == 1) {
-          values = Pack<f32, kLanes>::at(from + places[0]).floats();
-        } else {
-          DNNSHIM_UNROLL
-          for (int lane = 0; lane < kLanes; ++lane) values[lane] = from[places[lane]];
-        }
-        epilogue.store(top + entry.in_tensor, values);
+      const auto with_read = [&](const auto& read) {
+        epilogue.with_store([&](const auto& store) {
+          DNNSHIM_BY_TWO
+          for (; row < rows; row += side_.down)
+            store(true, top + table[row].in_tensor, read(table[row].in_tile));
+        });
+      };
+      if (kLanes == 1 || side_.phases.value == 1) {
+        return with_read([&](int at) {
+          return Pack<f32, kLanes>::at(in_shared<float>(at + places[0])).floats();
+        });
       }
+      with_read([&](int at) {
+        Floats<kLanes> values;
+        DNNSHIM_UNROLL
+        for (int lane = 0; lane < kLanes; ++lane)
+          values[lane] = *in_shared<float>(at + places[lane]);
+        return values;
+      });
     });
   }
 

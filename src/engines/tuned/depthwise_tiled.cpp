@@ -52,7 +52,7 @@ struct Kernel {
 
 // The one that does the least work on taps that the filter lacks.
 Kernel kernel_for(const Depthwise& d) {
-#define DNNSHIM_FILTER(rows, columns, widest) {rows, columns, 0, widest},
+#define DNNSHIM_FILTER(rows, columns, widest) {rows, columns, (rows) == 1 ? 1 : 0, widest},
 #define DNNSHIM_GRADIENT(rows, columns, down, across) {rows, columns, down, across},
   static const std::vector<Kernel> filters{DNNSHIM_TILED_FILTERS(DNNSHIM_FILTER)};
   static const std::vector<Kernel> gradients{DNNSHIM_TILED_GRADIENTS(DNNSHIM_GRADIENT)};
@@ -172,7 +172,7 @@ class TiledPlan {
   // A chunk starts at a whole pack, so only the last of a row can be of another width.
   void cut_class(const Axes& tap_class) {
     const int64_t rows = axes_[1].taps_in(tap_class[1]), columns = axes_[2].taps_in(tap_class[2]);
-    const int64_t down = d_.sums ? kernel_.down : rows;
+    const int64_t down = kernel_.down > 0 ? kernel_.down : rows;
     for (int64_t slice = 0; slice < axes_[0].taps_in(tap_class[0]); ++slice) {
       for (int64_t row = 0; row < rows; row += down) {
         for (int64_t column = 0; column < columns && chunks_.size() <= kMostChunks;) {
@@ -405,16 +405,25 @@ std::vector<Candidate> tiled_candidates(const Depthwise& d, Gpu& gpu) {
   for (const FilterAxis& axis : d.axes) {
     if (axis.dilation > 1 && axis.up * axis.down.value > 1) return {};
   }
-  const TiledPlan plan(d, gpu);
-  std::vector<Candidate> all;
-  constexpr Division kDivisions[] = {{128, 36 << 10, 12}, {256, 48 << 10, 8}, {128, 24 << 10, 12},
-                                     {128, 48 << 10, 8},  {256, 48 << 10, 3}, {128, 36 << 10, 5},
-                                     {128, 36 << 10, 40}, {64, 18 << 10, 24}};
-  for (const Division& division : kDivisions) {
-    if (std::optional<Candidate> candidate = plan.candidate(division))
-      append_new(all, {std::move(*candidate)});
-  }
-  return all;
+  const auto list = [d, &gpu](std::initializer_list<Division> divisions) {
+    const TiledPlan plan(d, gpu);
+    std::vector<Candidate> all;
+    for (const Division& division : divisions) {
+      if (std::optional<Candidate> candidate = plan.candidate(division))
+        append_new(all, {std::move(*candidate)});
+    }
+    return all;
+  };
+  // Finding a tile takes tens of microseconds, and only tuning needs more than one.
+  std::vector<Candidate> first = list({{128, 36 << 10, 12}});
+  first.push_back(deferred([list] {
+    return list({{256, 48 << 10, 8},
+                 {128, 24 << 10, 12},
+                 {128, 48 << 10, 8},
+                 {256, 48 << 10, 3},
+                 {128, 36 << 10, 5}});
+  }));
+  return first;
 }
 
 }  // namespace dnnshim::impl::tuned

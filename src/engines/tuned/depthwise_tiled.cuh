@@ -85,7 +85,7 @@ struct TiledFilter {
           const int r = i / (kTaps * kColumns), tap = i / kColumns % kTaps, u = i % kColumns;
           sums[r][u / kTilePack][u % kTilePack] += ring[(turn + r) % kRows][u + tap] * taps[tap];
         }
-        if (--down == 0) return;
+        if (--down == 0 || kRows == 1) return;
       }
     }
   }
@@ -133,10 +133,12 @@ struct TiledFilter {
     if (kColumns == kTilePack && a.stores_directly) {
       return with_type(a.type, [&](auto zero) {
         auto* to = result.start<decltype(zero)>(sample) + job.result;
-        DNNSHIM_UNROLL
-        for (int r = 0; r < kRows; ++r, to += apart * a.all.result.along[1]) {
-          if (r < job.rows) Epilogue{a.all.beta, a.all.floor}.store(to, sums[r][0]);
-        }
+        Epilogue{a.all.beta, a.all.floor}.with_store([&](const auto& store) {
+          DNNSHIM_UNROLL
+          for (int r = 0; r < kRows; ++r, to = next_at(to, apart * a.all.result.along[1])) {
+            store(r < job.rows, to, sums[r][0]);
+          }
+        });
       });
     }
     DNNSHIM_UNROLL

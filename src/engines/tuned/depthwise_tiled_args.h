@@ -76,7 +76,8 @@ struct alignas(16) TileJob {
 };
 
 struct alignas(8) TileRow {
-  int in_tensor, in_tile;
+  int in_tensor;
+  int in_tile;  // in bytes
 };
 
 }  // namespace dnnshim::impl::tuned

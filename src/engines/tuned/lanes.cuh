@@ -256,6 +256,16 @@ DNNSHIM_SHARED void start_copy(void* shared, const void* global) {
   Pack<f32, 4>::at(static_cast<const f32*>(global)).put(static_cast<f32*>(shared));
 #endif
 }
+// The same for one float, which is 0 unless it `exists`.
+DNNSHIM_SHARED void start_word_copy(bool exists, float* shared, const void* global) {
+#if DNNSHIM_AMPERE
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 4, %2;" ::"r"(
+                   static_cast<unsigned>(__cvta_generic_to_shared(shared))),
+               "l"(global), "r"(exists ? 4 : 0));
+#else
+  *shared = exists ? *static_cast<const float*>(global) : 0;
+#endif
+}
 DNNSHIM_SHARED void finish_copies() {
 #if DNNSHIM_AMPERE
   asm volatile("cp.async.wait_all;" ::: "memory");

@@ -136,7 +136,7 @@ std::vector<Candidate> for_lines(const Problem& p, const Job& job, Gpu& gpu) {
   const std::optional<Lines> lines = lines_of(p);
   if (!lines) return {};
   std::vector<Candidate> all;
-  for (const int64_t in_turn : {8, 16, 4}) {
+  for (const int64_t in_turn : {16, 8, 32}) {
     all.emplace_back(cat("lines by ", in_turn), [p, lines = *lines, job, in_turn, &gpu] {
       return build_lines(p, lines, job, in_turn, gpu);
     });

@@ -40,10 +40,14 @@ class SeparablePlan {
                         axis.input != axis.output;
       extents_[i] = back_ ? axis.input : axis.output;
     }
+    find_shape();
   }
 
+  // Infinite if no tile fits.
+  double cost() const { return cost_; }
+
   std::optional<Candidate> candidate() const {
-    const std::optional<Shape> shape = cheapest();
+    const std::optional<Shape>& shape = shape_;
     if (!shape || blocks(*shape) > INT32_MAX) return {};
     SeparableArgs a = args_;
     if (p_.has(kX)) a.x = operand_of(p_[kX]);
@@ -137,11 +141,9 @@ class SeparablePlan {
     return all;
   }
 
-  std::optional<Shape> cheapest() const {
+  void find_shape() {
     const double room = division_.shared_bytes - 5 * 16;
     const auto element = static_cast<double>(size_of(p_.type()));
-    std::optional<Shape> best;
-    double least = HUGE_VAL;
     each_tile(extents_, [&](const Axes& length) {
       const Needs needs = needs_of(length);
       const auto fitting = std::min(groups_, static_cast<int64_t>(room / needs.bytes()));
@@ -156,12 +158,10 @@ class SeparablePlan {
         const double block = needs.work * static_cast<double>(s.groups) + 200 * stretches +
                              400.0 * division_.threads;
         const double cost = block * (blocks(s) / gpu_.multiprocessors() + 1);
-        if (cost < least) std::tie(best, least) = std::pair(s, cost);
+        if (cost < cost_) std::tie(shape_, cost_) = std::pair(s, cost);
       }
       return true;
     });
-    cost_ = least;
-    return best;
   }
 
   const Problem& p_;
@@ -171,9 +171,8 @@ class SeparablePlan {
   int64_t groups_;
   Axes extents_{};
   SeparableArgs args_{};
-
- public:
-  mutable double cost_ = 0;
+  std::optional<Shape> shape_;
+  double cost_ = HUGE_VAL;
 };
 
 }  // namespace
@@ -188,14 +187,19 @@ std::vector<Candidate> separable_candidates(const Problem& p, Gpu& gpu) {
   const int lanes = narrow(16 / size_of(wide_type(p.type())));
   const SeparablePlan wide(p, {lanes, 256, kMostShared}, gpu);
   const SeparablePlan single(p, {1, 256, kMostShared}, gpu);
-  std::optional<Candidate> found[] = {wide.candidate(), single.candidate(),
-                                      SeparablePlan(p, {lanes, 256, 28 << 10}, gpu).candidate(),
-                                      SeparablePlan(p, {lanes, 128, 20 << 10}, gpu).candidate()};
-  if (single.cost_ < wide.cost_) std::swap(found[0], found[1]);
-  std::vector<Candidate> all;
-  for (std::optional<Candidate>& candidate : found) {
-    if (candidate) append_new(all, {std::move(*candidate)});
-  }
+  const auto list = [](std::initializer_list<SeparablePlan> plans) {
+    std::vector<Candidate> all;
+    for (const SeparablePlan& plan : plans) {
+      if (std::optional<Candidate> candidate = plan.candidate())
+        all.push_back(std::move(*candidate));
+    }
+    return all;
+  };
+  std::vector<Candidate> all =
+      single.cost() < wide.cost() ? list({single, wide}) : list({wide, single});
+  all.push_back(deferred([=, &gpu] {
+    return list({{p, {lanes, 256, 28 << 10}, gpu}, {p, {lanes, 128, 20 << 10}, gpu}});
+  }));
   return all;
 }
 

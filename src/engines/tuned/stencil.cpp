@@ -1,6 +1,6 @@
 // Divides a stencil problem into jobs and blocks.
 #include "core/checked.h"
-#include "engines/tuned/depthwise.h"
+#include "engines/tuned/filter_sum.h"
 #include "engines/tuned/stencil_problem.h"
 #include "engines/tuned/tuned.h"
 
@@ -248,16 +248,6 @@ std::vector<Candidate> stencil_candidates(const Problem& p, Gpu& gpu) {
     };
   }
   return candidates;
-}
-
-bool average_beats_cudnn(const Problem& p) {
-  const WindowParams& window = window_of(p);
-  constexpr int64_t kMostCells = 64;  // larger windows leave too few threads
-  const std::vector<StencilProblem> kernels = as_stencils(p);
-  if (kernels.empty() || kernels[0].window > 0) return true;
-  if (kernels[0].channels_last)
-    return window.size[0] <= kMostCells / window.size[1] / window.size[2];
-  return p[kY].count() == p[kY].dims[0] * p[kY].dims[1];
 }
 
 }  // namespace dnnshim::impl::tuned

@@ -16,17 +16,17 @@ struct Row {
   Pass pass;
   std::vector<Candidate> (*candidates)(const Problem&, Gpu&);
   bool takes_f64 = false;
-  bool (*beats_cudnn)(const Problem&) = nullptr;  // null: always
+  bool (*beats_cudnn)(const Problem&, const Rule&) = nullptr;  // null: always
 };
 
 constexpr Row kRows[] = {
-    {Op::conv, Pass::fwd, depthwise_candidates},
-    {Op::conv, Pass::dx, depthwise_candidates},
-    {Op::conv, Pass::dw, depthwise_candidates},
-    {Op::avgpool, Pass::fwd, pool_candidates, true},
-    {Op::avgpool, Pass::dx, pool_candidates, true},
-    {Op::maxpool, Pass::fwd, pool_candidates, true},
-    {Op::maxpool, Pass::dx, pool_candidates, true},
+    {Op::conv, Pass::fwd, conv_candidates, false, conv_beats_cudnn},
+    {Op::conv, Pass::dx, conv_candidates, false, conv_beats_cudnn},
+    {Op::conv, Pass::dw, conv_candidates, false, conv_beats_cudnn},
+    {Op::avgpool, Pass::fwd, pool_candidates, true, pool_beats_cudnn},
+    {Op::avgpool, Pass::dx, pool_candidates, true, pool_beats_cudnn},
+    {Op::maxpool, Pass::fwd, pool_candidates, true, pool_beats_cudnn},
+    {Op::maxpool, Pass::dx, pool_candidates, true, pool_beats_cudnn},
     {Op::reduce, Pass::fwd, reduce_candidates, true},
     {Op::batchnorm, Pass::infer, channel_candidates},
     {Op::batchnorm, Pass::train, channel_candidates},
@@ -82,9 +82,9 @@ bool has_narrow_offsets(const Problem& p) {
   });
 }
 
-bool beats_cudnn(const Problem& p) {
+bool beats_cudnn(const Problem& p, const Rule& rule) {
   const Row* const row = row_for(kRows, p);
-  return row != nullptr && (row->beats_cudnn == nullptr || row->beats_cudnn(p));
+  return row != nullptr && (row->beats_cudnn == nullptr || row->beats_cudnn(p, rule));
 }
 
 }  // namespace dnnshim::impl::tuned

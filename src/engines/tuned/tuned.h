@@ -25,6 +25,7 @@ class Gpu {
   virtual ~Gpu() = default;
   virtual int multiprocessors() const = 0;
   virtual Room room() const = 0;
+  virtual const Rule& rule() const = 0;
   // Gives the launch its kernel. May refuse.
   virtual Launch prepare(Family family, const std::string& name, Launch launch) = 0;
   virtual void launch(const Launch& launch, const void* arguments, Stream stream) = 0;
@@ -36,7 +37,9 @@ class Gpu {
 std::vector<Candidate> channel_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> global_average_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> stencil_candidates(const Problem& problem, Gpu& gpu);
-std::vector<Candidate> depthwise_candidates(const Problem& problem, Gpu& gpu);
+std::vector<Candidate> conv_candidates(const Problem& problem, Gpu& gpu);
+std::vector<Candidate> conv_gradient_candidates(const Problem& problem, Gpu& gpu);
+std::vector<Candidate> double_pool_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> separable_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> global_pool_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> pool_candidates(const Problem& problem, Gpu& gpu);
@@ -65,7 +68,8 @@ bool has_narrow_offsets(const Problem& problem);
 std::vector<Candidate> candidates(const Problem& problem, Gpu& gpu);
 
 // False where only timing can tell whether those or cuDNN are faster.
-bool beats_cudnn(const Problem& problem);
-bool average_beats_cudnn(const Problem& problem);
+bool beats_cudnn(const Problem& problem, const Rule& rule);
+bool conv_beats_cudnn(const Problem& problem, const Rule& rule);
+bool pool_beats_cudnn(const Problem& problem, const Rule& rule);
 
 }  // namespace dnnshim::impl::tuned

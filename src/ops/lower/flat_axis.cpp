@@ -94,14 +94,13 @@ void expand(const Call& whole, const Capabilities& caps, Program& program) {
 std::optional<Folding> folding_of(const Problem& p) {
   const std::optional<Join> join = join_of(p);
   if (!join) return {};
-  Folding folding{p, false};
+  Folding folding{p, join->outer == 0};
   for (const Slot slot : {kX, kY, kZ}) {
     if (!p.has(slot) || continues(p[slot], *join)) continue;
     folding.problem[slot] = joinable(p[slot], *join, nearest_format(p[kY]));
   }
   folding.problem = joined(folding.problem, *join);
   tidy(folding.problem);
-  folding.copies = join->outer == 0 && !is_packed(p[kY], Format::channels_last);
   return folding;
 }
 

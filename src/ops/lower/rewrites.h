@@ -34,7 +34,7 @@ bool is_thin_strided(const Problem& problem);
 // A 3D convolution whose window is flat on an axis, as the 2D one that it equals.
 struct Folding {
   Problem problem;
-  bool copies;  // its packed tensors are not packed in 2D
+  bool into_batch;  // or else two spatial axes become one
 };
 std::optional<Folding> folding_of(const Problem& problem);
 

@@ -1,0 +1,47 @@
+// Which of the convolution kernels comes first, and whether it comes before cuDNN's.
+#include "core/defs/window.h"
+#include "engines/tuned/depthwise.h"
+#include "engines/tuned/stencil_problem.h"
+
+namespace dnnshim::impl::tuned {
+namespace {
+
+// A tile costs a block some time to set up, and holds every phase of a dilation.
+bool tiles_pay(const Depthwise& d, const Rule& rule) {
+  for (const FilterAxis& axis : d.axes) {
+    if (axis.dilation > 1 && ceil_div(axis.result, axis.dilation) < rule.tile_phase_cells)
+      return false;
+  }
+  return static_cast<double>(d.problem[kY].count()) * d.args.taps >=
+         static_cast<double>(rule.tile_products);
+}
+
+}  // namespace
+
+std::vector<Candidate> conv_candidates(const Problem& p, Gpu& gpu) {
+  const std::optional<Depthwise> d = as_depthwise(p);
+  const auto compiled = deferred([p, &gpu] { return stencil_candidates(p, gpu); });
+  if (!d) return {compiled, deferred([p, &gpu] { return conv_gradient_candidates(p, gpu); })};
+  const auto of = [&](decltype(direct_candidates)* list) {
+    return deferred([list, d = *d, &gpu] { return list(d, gpu); });
+  };
+  if (d->channels_last) return {compiled, of(direct_candidates)};
+
+  const Rule& rule = gpu.rule();
+  std::vector<Candidate> all{compiled, of(tiled_candidates), of(direct_candidates)};
+  if (!tiles_pay(*d, rule)) std::swap(all[1], all[2]);
+  const auto place = p[kX].count() < rule.band_elements       ? all.end()
+                     : d->args.taps < rule.band_compiled_taps ? all.begin() + 1
+                                                              : all.begin();
+  all.insert(place, of(band_candidates));
+  return all;
+}
+
+bool conv_beats_cudnn(const Problem& p, const Rule& rule) {
+  if (as_depthwise(p) || !as_stencils(p).empty())
+    return p[kX].count() >= rule.own_depthwise_elements || !as_stencils(p).empty();
+  return p[kY].count() / p[kY].dims[1] >= rule.own_gradient_terms &&
+         (is_3d(p) || p[kW].count() < rule.cudnn_gradient_weights);
+}
+
+}  // namespace dnnshim::impl::tuned

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "engines/tuned/operand_args.h"
+#include "engines/tuned/stencil_args.h"
+
+namespace dnnshim::impl::tuned {
+
+// For pooling with a thread for each window.
+struct WindowArgs {
+  Operand x, y;
+  Windows axes[3];
+  Divisor outputs[3];
+  Divisor outer, inner;  // the channels are one of these
+  int count;
+  bool skip_nan;
+  double alpha, beta;
+};
+
+}  // namespace dnnshim::impl::tuned
