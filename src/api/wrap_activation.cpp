@@ -34,8 +34,8 @@ dnnshimStatus_t dnnshimSetActivationDescriptor(dnnshimActivationDescriptor_t des
   return guarded(__func__, [&] {
     checked_choice("mode", mode, DNNSHIM_ACTIVATION_GELU);
     checked_choice("the NaN option", nan, DNNSHIM_PROPAGATE_NAN);
-    need(desc, "the descriptor") = {mode, nan, coefficient,
-                                    need(desc, "the descriptor").swish_beta};
+    auto& activation = need(desc, "the descriptor");
+    activation = {mode, nan, coefficient, activation.swish_beta};
   });
 }
 

@@ -111,12 +111,9 @@ dnnshimStatus_t dnnshimSpatialTfSamplerBackward(
     places.set(DNNSHIM_X, xDesc, x);
     places.set_grid(DNNSHIM_DW, dgrid);
     places.scale(DNNSHIM_DW, alphaDgrid, betaDgrid);
-    // Checked first, so that a mistake in it leaves dgrid as it was. It runs last, since dx may be
-    // x.
+    // It runs last, since dx may be x.
     const Request second = data.request(context.policy);
-    const PlanPtr plan = context.prepare_to_run(second.problem);
-    plan->footprints.check_present(second.data);
-    context.check(*plan, second.data);
+    const PlanPtr plan = context.prepare_and_check(second);
     places.run(handle);
     context.run(plan, second);
   });

@@ -127,6 +127,13 @@ PlanPtr Context::prepare_to_run(const Problem& problem, std::string_view key,
   return plan_routine(problem, routine);
 }
 
+PlanPtr Context::prepare_and_check(const Request& request) {
+  PlanPtr plan = prepare_to_run(request.problem);
+  plan->footprints.check_present(request.data);
+  check(*plan, request.data);
+  return plan;
+}
+
 void Context::check(Plan& plan, const Pointers& data) {
   plan.footprints.check_overlap(data, {});
   const DeviceScope scope(device());

@@ -51,6 +51,8 @@ class Context {
                          const std::function<RoutinePtr()>& make);
   // What running would check of the addresses, those that are null apart.
   void check(Plan& plan, const Pointers& data);
+  // For a request that runs after another, whose outputs a mistake in it must leave as they were.
+  PlanPtr prepare_and_check(const Request& request);
   void run(const PlanPtr& plan, const Request& request, Workspace workspace = {});
   void run(const Request& request, Workspace workspace = {});
   // Memory that a call cannot do without, for work on the stream. Keep it inside a DeviceScope.

@@ -50,9 +50,7 @@ void set_dropout(Context& context, Dropout& dropout, const DropoutSetting& setti
 
 void run_dropout(Context& context, const Dropout& dropout, const Request& request) {
   if (dropout.counter == nullptr) reject("dropoutDesc has no states; set it with some");
-  // Checked first, so that a mistake leaves the states as they were.
-  const PlanPtr plan = context.prepare_to_run(request.problem);
-  plan->footprints.check_present(request.data);
+  const PlanPtr plan = context.prepare_and_check(request);
   Request advance{Problem(Op::advance, Pass::fwd)};
   advance.problem[kX] = advance.problem[kY] = request.problem[kZ];
   advance.data[kX] = dropout.counter;

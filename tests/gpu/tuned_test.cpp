@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "core/defs/window.h"
 #include "core/problem_line.h"
 #include "emulator.h"
 #include "engines/cuda/tuned_gpu.h"
@@ -116,6 +117,20 @@ class Tuned : public testing::TestWithParam<const char*> {
   void check(const Problem& p) {
     each_candidate(p,
                    [&](const PlanPtr& plan) { EXPECT_EQ(first_failure(*context_, p, plan), ""); });
+  }
+
+  // For what a rewrite made of a problem. `build` gets each part, and whether it only moves data.
+  void check_program(const Problem& problem, const Program& program,
+                     const std::function<StepPtr(const Problem&, bool)>& build) {
+    const auto sequence = std::make_shared<Sequence>("", program.temporary_bytes());
+    for (const Program::Entry& entry : program.entries()) {
+      Problem part = entry.call.given(normalise(problem));
+      tidy(part);
+      sequence->add(entry, build(part, entry.moves_data));
+    }
+    EXPECT_EQ(first_failure(*context_, problem, std::make_shared<Plan>(problem, nullptr, sequence)),
+              "")
+        << problem_line(problem);
   }
 
   std::vector<double> output_of(const Problem& p, const PlanPtr& plan, const Inputs& inputs,
@@ -234,15 +249,9 @@ TEST_P(Tuned, Sampler) {
     const Problem p = normalise(problem);
     Program program;
     kScatter.expand(Call::whole(p), {}, program);
-    const auto sequence = std::make_shared<Sequence>("", program.temporary_bytes());
-    for (const Program::Entry& entry : program.entries()) {
-      Problem part = entry.call.given(p);
-      tidy(part);
-      sequence->add(entry, tuned::candidates(part, *gpu_).at(0).build());
-    }
-    EXPECT_EQ(first_failure(*context_, problem, std::make_shared<Plan>(problem, nullptr, sequence)),
-              "")
-        << problem_line(problem);
+    check_program(problem, program, [&](const Problem& part, bool) {
+      return tuned::candidates(part, *gpu_).at(0).build();
+    });
   }
 }
 
@@ -461,20 +470,37 @@ TEST_P(Tuned, SpaceToDepthOnThePlainAndTheTunedKernels) {
     caps.channels_first = up_to(2) == 1;
     Program program;
     kSpaceToDepth.expand(Call::whole(p), caps, program);
-    const auto sequence = std::make_shared<Sequence>("", program.temporary_bytes());
-    for (const Program::Entry& entry : program.entries()) {
-      Problem part = entry.call.given(p);
-      tidy(part);
+    check_program(problem, program, [&](const Problem& part, bool moves_data) {
       if (part.op == Op::conv) {
         EXPECT_EQ(conv_of(part).stride, (Axes{1, 1, 1}));
       }
-      sequence->add(entry, entry.moves_data && done % 2 == 0
-                               ? tuned::candidates(part, *gpu_).at(0).build()
-                               : backend.own().candidates(part).back().build());
-    }
-    EXPECT_EQ(first_failure(*context_, p, std::make_shared<Plan>(problem, nullptr, sequence)), "")
-        << problem_line(problem);
+      return moves_data && done % 2 == 0 ? tuned::candidates(part, *gpu_).at(0).build()
+                                         : backend.own().candidates(part).back().build();
+    });
     ++done;
+  }
+}
+
+TEST_P(Tuned, AWindowThatIsFlatOnAnAxisFoldsIntoTwoAxes) {
+  const DeviceScope scope(context_->device());
+  for (int i = 0; i < 120 * rounds_; ++i) {
+    const char* const windows[] = {"1x3x2 pad=0x1x1 stride=1x2x1", "3x1x1 pad=1x0x0 stride=2x1x1",
+                                   "1x1x3 pad=0x0x2 dilation=2",   "1x1x1",
+                                   "2x1x3 pad=1x0x1 flip=1",       "3x2x1 pad=1x1x0"};
+    const Problem problem = parse_problem(
+        cat("conv x=", up_to(3), "x4x", 1 + up_to(3), "x", up_to(4), "x", up_to(5), " w=6x2x",
+            windows[i % 6], " groups=2", pick({" bias=1 act=relu", " pass=dx", " pass=dw"}),
+            pick({"", " layout=nhwc"}), pick({"", " type=f16", " alpha=2 beta=0.5"})));
+    const Problem p = normalise(problem);
+    ASSERT_TRUE(folding_of(p).has_value()) << problem_line(problem);
+    Capabilities caps;
+    caps.channels_first = up_to(2) == 1;
+    Program program;
+    kFlatAxis.expand(Call::whole(p), caps, program);
+    check_program(problem, program, [&](const Problem& part, bool moves_data) {
+      EXPECT_TRUE(moves_data || !is_3d(part)) << problem_line(problem);
+      return context_->backend().own().candidates(part).back().build();
+    });
   }
 }
 

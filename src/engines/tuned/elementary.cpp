@@ -21,7 +21,7 @@ StepPtr build_job(const Problem& p, const Job& job, Gpu& gpu) {
       p[job.first], numbers ? packed_like(p[result], Format::channels_first) : p[job.second],
       p[result]};
   std::vector<Run<kWalkers>> axes = merged_axes(tensors);
-  const auto vector = static_cast<int>(kFullAlignment / size_of(p.type()));
+  const auto vector = narrow(kFullAlignment / size_of(p.type()));
   const auto takes_packs = [&](Walker k) {
     return (k != kOutput && axes[0].strides[k] == 0) || has_vectors(tensors[k], axes, k, 0, vector);
   };
@@ -32,15 +32,15 @@ StepPtr build_job(const Problem& p, const Job& job, Gpu& gpu) {
 
   ElementaryArgs args{};
   for (const Walker k : {kFirstInput, kSecondInput})
-    args.lane_strides[k] = static_cast<int>(axes[0].strides[k]);
+    args.lane_strides[k] = narrow(axes[0].strides[k]);
   axes[0].group(lanes);
   const int per_block = (lanes > 1 ? kPacksAtOnce : kElementsAtOnce) * kBlockThreads;
   const int64_t count = p[result].count() / lanes;
-  args.count = static_cast<int>(count);
+  args.count = narrow(count);
   for (const Run<kWalkers>& axis : axes) {
     args.axes[args.rank].extent = Divisor::of(axis.extent);
     for (int k = 0; k < kWalkers; ++k)
-      args.axes[args.rank].strides[k] = axis.extent > 1 ? static_cast<int>(axis.strides[k]) : 0;
+      args.axes[args.rank].strides[k] = axis.extent > 1 ? narrow(axis.strides[k]) : 0;
     ++args.rank;
   }
   args.formula = kernel_args(p).elementary;

@@ -6,8 +6,6 @@
 namespace dnnshim::impl::tuned {
 namespace {
 
-int narrow(int64_t value) { return static_cast<int>(value); }
-
 Planes planes_of(const Layout& t) {
   return {nullptr, narrow(t.strides[0]), narrow(t.strides[1]), narrow(t.strides[3]),
           narrow(t.strides[4])};

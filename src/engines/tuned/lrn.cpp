@@ -13,10 +13,10 @@ StepPtr build_lrn(const Problem& p, Gpu& gpu) {
   const Slot result = p.result_slot();
   const Layout& out = p[result];
   const auto strides_along = [&](int axis, int64_t step, int* strides) {
-    strides[kLrnChannel] = axis == 1 ? static_cast<int>(step) : 0;
+    strides[kLrnChannel] = axis == 1 ? narrow(step) : 0;
     int walker = kLrnInput;
     for (const Slot slot : {kX, kY, result})
-      strides[walker++] = static_cast<int>(p[slot].strides[axis] * step);
+      strides[walker++] = narrow(p[slot].strides[axis] * step);
   };
   std::array<int, kMaxRank> order{4, 3, 2, 1, 0};
   std::stable_sort(order.begin(), order.end(), [&](int a, int b) {
@@ -30,12 +30,12 @@ StepPtr build_lrn(const Problem& p, Gpu& gpu) {
     if (extent == 1) continue;
     args.axes[args.rank].extent = Divisor::of(extent);
     strides_along(axis, step, args.axes[args.rank++].strides);
-    args.threads *= static_cast<int>(extent);
+    args.threads *= narrow(extent);
   }
   strides_along(1, 1, args.channel_strides);
-  args.channels = static_cast<int>(out.dims[1]);
-  args.behind = static_cast<int>(own.behind(1));
-  args.ahead = static_cast<int>(own.size[1]) - 1 - args.behind;
+  args.channels = narrow(out.dims[1]);
+  args.behind = narrow(own.behind(1));
+  args.ahead = narrow(own.size[1]) - 1 - args.behind;
   args.k = static_cast<float>(own.k);
   args.scale = static_cast<float>(own.scale / static_cast<double>(own.size[1]));
   args.power = static_cast<float>(own.power);
