@@ -28,6 +28,8 @@ Backend::Backend(const Settings& settings) : settings_(settings) {
 
 Backend::Backend(Settings settings, std::shared_ptr<Device> device, const Cudnn* cudnn)
     : settings_(std::move(settings)), device_(std::move(device)) {
+  // A stand-in is for tests, which should meet the detours of a measured rule.
+  if (!device_->is_gpu()) device_->set_rule(rule_for(90));
   make_engines(cudnn);
 }
 

@@ -45,7 +45,7 @@ bool winograd_pays(const Problem& p, const Rule& rule) {
   const int64_t groups = conv_of(p).groups;
   const double products =
       static_cast<double>(p[kY].count() / groups) * 9 * static_cast<double>(p[kW].dims[1]);
-  return products >= static_cast<double>(rule.winograd_products) &&
+  return has_winograd(p) && products >= static_cast<double>(rule.winograd_products) &&
          std::min(p[kW].dims[0] / groups, p[kW].dims[1]) >= rule.winograd_channels;
 }
 
@@ -105,7 +105,7 @@ void add_preferences(const Problem& p, std::vector<Route>& routes) {
   const auto found = std::find_if(routes.begin(), routes.end(), [&](const Route& route) {
     return route.engine->kind() == (winograd ? EngineKind::cudnn_classic : EngineKind::cudnn_graph);
   });
-  if (found == routes.end() || conv_of(p).size == Axes{1, 1, 1}) return;
+  if (found == routes.end()) return;
   Route route{found->engine};
   route.preference = winograd ? Preference::winograd : Preference::no_transform;
   routes.push_back(route);
@@ -122,20 +122,21 @@ void order(const Backend& backend, const Problem& p, Merit own, std::vector<Rout
     });
   };
   constexpr EngineKind kGraph = EngineKind::cudnn_graph, kClassic = EngineKind::cudnn_classic;
-  if (classic_comes_first(p, rule)) promote(kClassic, Detour::none);
   if (transposing_pays(p, rule)) promote(kGraph, Detour::channels_last);
-  if (space_to_depth_pays(p, rule)) {
-    if (p.pass != Pass::fwd || p.tf32) promote(kGraph, Detour::space_to_depth);
-    if (!p.tf32) promote(kGraph, Detour::both);
-  }
-  if (p[kW].dims[0] * p[kW].dims[1] < rule.fft_channel_pairs)
+  const bool to_depth = space_to_depth_pays(p, rule);
+  if (to_depth && (p.pass != Pass::fwd || p.tf32)) promote(kGraph, Detour::space_to_depth);
+  if (classic_comes_first(p, rule)) promote(kClassic, Detour::none);
+  if (to_depth && !p.tf32) promote(kGraph, Detour::both);
+  if (p[kW].dims[0] * p[kW].dims[1] < rule.fft_channel_pairs ||
+      (conv_of(p).size == Axes{1, 1, 1} && rule.fft_channel_pairs > 0))
     promote(kGraph, Detour::none, Preference::no_transform);
   if (winograd_pays(p, rule)) promote(kClassic, Detour::none, Preference::winograd);
   if (graph_may_overflow(p) || graph_scales_slowly(p, rule) || graph_is_too_dear(p) ||
       fusing_pays(p, rule)) {
     promote(kClassic, Detour::none);
   }
-  if (own == Merit::wins) promote(backend.own().kind(), Detour::none);
+  if (own == Merit::wins && routes[0].preference != Preference::winograd)
+    promote(backend.own().kind(), Detour::none);
 }
 
 void arrange(const Backend& backend, const Problem& p, Merit own, std::vector<Route>& routes) {
@@ -152,13 +153,16 @@ void arrange(const Backend& backend, const Problem& p, Merit own, std::vector<Ro
   if (p.policy.quick) leave_out_long_shots(backend, p, routes);
 }
 
-// Joining two spatial axes wins about as often as it loses, so only tuning takes that way.
-bool folding_pays(const Problem& p, const Folding& folding, const Rule& rule) {
-  if (!folding.into_batch || conv_of(p).size == Axes{1, 1, 1}) return false;
-  if (has_winograd(folding.problem) && winograd_pays(folding.problem, rule)) return true;
-  return data_bytes(p) >= (is_first_layer(p)   ? rule.first_layer_folded_bytes
-                           : is_half(p.type()) ? rule.half_folded_bytes
-                                               : rule.float_folded_bytes);
+bool folding_pays(const Problem& p, const Folding& folding, Merit own, const Rule& rule) {
+  if (winograd_pays(folding.problem, rule)) return true;
+  if (own == Merit::wins) return false;
+  if (p.pass == Pass::dw && p.has_exact_math()) return data_bytes(p) >= rule.gradient_folded_bytes;
+  if (conv_of(p).size == Axes{1, 1, 1}) return false;
+  const bool half = is_half(p.type());
+  if (!folding.into_batch)
+    return data_bytes(p) >= (half ? rule.half_joined_bytes : rule.float_joined_bytes);
+  if (is_first_layer(p)) return data_bytes(p) >= rule.first_layer_folded_bytes;
+  return data_bytes(p) >= (half ? rule.half_folded_bytes : rule.float_folded_bytes);
 }
 
 }  // namespace
@@ -175,7 +179,7 @@ void arrange_conv_routes(const Backend& backend, const Problem& p, Merit own,
   if (!folding || folded.empty()) return;
   arrange(backend, folding->problem, Merit::usual, folded);
   for (Route& route : folded) route.folds = true;
-  const bool first = own != Merit::wins && folding_pays(p, *folding, backend.device().rule());
+  const bool first = folding_pays(p, *folding, own, backend.device().rule());
   // A quick search keeps to the form that comes first.
   for (Route& route : first ? routes : folded) route.timed = route.timed && !p.policy.quick;
   routes.insert(first ? routes.begin() : routes.end(), folded.begin(), folded.end());

@@ -19,18 +19,25 @@ struct Rule {
   int64_t half_folded_bytes;          // a 3D window that is flat in depth is run in 2D
   int64_t float_folded_bytes;
   int64_t first_layer_folded_bytes;
+  int64_t half_joined_bytes;  // one that is flat on two neighbouring axes
+  int64_t float_joined_bytes;
+  int64_t gradient_folded_bytes;  // an exact filter gradient, in either way
   int64_t winograd_products;  // exact 3x3: multiplications, and the fewer of channels and filters
   int64_t winograd_channels;
   int64_t fft_channel_pairs;       // the heuristic's choice of FFT is followed
   int64_t second_pass_bytes;       // of a result: a classic call saves a pass over it
   int64_t own_gradient_terms;      // our exact filter gradient: the terms of each weight
   int64_t cudnn_gradient_weights;  // but cuDNN's, for this many weights in two dimensions
+  int64_t thin_result_elements;    // our kernel for a result of few channels
+  int64_t thin_exact_channels;     // and the most of those
+  int64_t thin_rounded_channels;
 
   // Depthwise convolution whose window is not compiled in, or is wide. Also least values.
   int64_t own_depthwise_elements;
   int64_t band_elements;       // tensor cores
   int64_t band_compiled_taps;  // and even where the window is compiled in
   int64_t tile_products;       // tiles rather than runs
+  int64_t tile_ragged_taps;    // if rows are not whole packs
   int64_t tile_phase_cells;    // along each dilated axis, in one phase
 
   // Pooling whose window is not compiled in. An overlap is how many windows hold a cell.

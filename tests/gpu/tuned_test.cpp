@@ -345,7 +345,7 @@ TEST_P(Tuned, DepthwiseOfAnyRankWindowStrideAndDilation) {
 
 // Most random lines lack the aligned rows that the tensor cores need.
 TEST_P(Tuned, DepthwiseOnTensorCores) {
-  for (int i = 0; i < 24 * rounds_ && !HasFailure(); ++i) {
+  for (int i = 0; i < 42 * rounds_ && !HasFailure(); ++i) {
     const int64_t window = 1 + 2 * up_to(3), apart = up_to(2) == 1 ? 1 : up_to(3);
     const std::string shapes[] = {
         cat("x=", up_to(10), "x4x", 40 + up_to(60), " w=4x1x", up_to(40),
@@ -356,7 +356,8 @@ TEST_P(Tuned, DepthwiseOnTensorCores) {
             "x1x1")};
     const Problem p = parse_problem(
         cat("conv ", shapes[i % 3], pick({" type=f16", " type=bf16"}), pick({"", " flip=1"}),
-            pick({"", " bias=1 act=relu", " pass=dx", " pass=dx alpha=2 beta=0.5"})));
+            pick({"", " bias=1 act=relu", " pass=dx", " pass=dx alpha=2 beta=0.5", " pass=dw",
+                  " pass=dw"})));
     EXPECT_TRUE(
         any_candidate(tuned::candidates(normalise(p), *gpu_),
                       [](const Candidate& candidate) { return contains(candidate.name, "bands"); }))
@@ -376,6 +377,18 @@ TEST_P(Tuned, AnInfiniteCellSpoilsOnlyTheResultsThatReadIt) {
       EXPECT_EQ(std::count_if(y.begin(), y.end(), [](double v) { return !std::isfinite(v); }),
                 readers);
     });
+  }
+}
+
+TEST_P(Tuned, ALayerWithFewChannelsInItsResult) {
+  for (int i = 0; i < 24 * rounds_ && !HasFailure(); ++i) {
+    const int64_t few = up_to(4), many = 1 + up_to(20);
+    const auto [in, out] = i % 2 == 0 ? std::pair(many, few) : std::pair(few, many);
+    check(parse_problem(cat("conv x=", up_to(2), "x", in, "x", 8 + up_to(12), "x", 8 + up_to(12),
+                            " w=", out, "x", in, "x", up_to(4), "x", up_to(4), " stride=", up_to(2),
+                            " dilation=", up_to(2), pads(3),
+                            i % 2 == 0 ? pick({"", " bias=1 act=relu"}) : " pass=dx",
+                            pick({"", " flip=1"}), pick({"", " type=f16", " alpha=2 beta=0.5"}))));
   }
 }
 
@@ -534,8 +547,9 @@ TEST_P(Tuned, MaxPoolingAgreesWithThePlainKernelsOnTiesNanAndInfinity) {
 }
 
 TEST_P(Tuned, AnInfiniteCellSpoilsOnlyTheTapsThatTouchIt) {
-  for (const char* keys : {"", " layout=nhwc", " layout=nhwc type=f16", " stride=2"}) {
-    const Problem p = parse_problem(cat("conv x=1x2x7x7 w=2x1x3x3 groups=2 pass=dw", keys));
+  for (const char* keys : {"", " layout=nhwc", " layout=nhwc type=f16", " stride=2", " type=f16"}) {
+    const Problem p = parse_problem(
+        cat("conv x=1x2x7x", contains(keys, "f16") ? 8 : 7, " w=2x1x3x3 groups=2 pass=dw", keys));
     Inputs inputs = make_inputs(p, Values::integer);
     inputs[kX].values.back() = HUGE_VAL;  // without padding, only the last tap reaches it
     each_candidate(p, [&](const PlanPtr& plan) {

@@ -104,6 +104,10 @@ class Audit : public testing::TestWithParam<Setup> {
     Settings settings;
     settings.cudnn_path = real_folder(GetParam().release);
     context_ = Context::open(settings);
+    // cuDNN's depthwise kernels are audited too.
+    Rule rule = context_->device().rule();
+    rule.own_depthwise_elements = kNever;
+    context_->device().set_rule(rule);
     // Never touched, so it costs only addresses. cuDNN checks the ranges that it binds to textures.
     const DeviceScope scope(context_->device());
     for (void*& tensor : tensors_) tensor = context_->device().allocate(kRoom);

@@ -1,6 +1,7 @@
 // The entry points of depthwise convolution with any window, and of the dense filter gradient.
 #include "engines/tuned/conv_gradient.cuh"
 #include "engines/tuned/depthwise_band.cuh"
+#include "engines/tuned/depthwise_band_gradient.cuh"
 #include "engines/tuned/depthwise_direct.cuh"
 #include "engines/tuned/depthwise_tiled.cuh"
 
@@ -29,7 +30,12 @@ DNNSHIM_EACH_TYPE(DNNSHIM_DIRECT_KERNELS)
 #define DNNSHIM_BAND(down, T)                                                            \
   DNNSHIM_KERNEL(band_filter_##down##_##T, (kBandThreads, (down) > 3 ? 5 : 6), BandArgs, \
                  BandFilter<T, down>::run)
-#define DNNSHIM_BANDS(T) DNNSHIM_BAND(1, T) DNNSHIM_BAND(3, T) DNNSHIM_BAND(5, T)
+#define DNNSHIM_BAND_DW(down, T)                                                            \
+  DNNSHIM_KERNEL(band_filter_dw_##down##_##T, (kBandThreads, (down) > 1 ? 4 : 6), BandArgs, \
+                 BandFilterGradient<T, down>::run)
+#define DNNSHIM_BANDS(T) \
+  DNNSHIM_BAND(1, T)     \
+  DNNSHIM_BAND(3, T) DNNSHIM_BAND(5, T) DNNSHIM_BAND_DW(1, T) DNNSHIM_BAND_DW(3, T)
 DNNSHIM_BANDS(f16)
 DNNSHIM_BANDS(bf16)
 

@@ -54,11 +54,11 @@ std::vector<Candidate> strips(const Problem& p, Gpu& gpu) {
   const Layout& data = p.input();
   const int64_t lanes = kVectorBytes / size_of(data.type);
   if (data.dims[1] % lanes != 0) return {};
-  // The widest that leaves the GPU blocks enough, and a thread no more than four rounds of loads.
+  // The widest that leaves the GPU blocks enough, and a thread no more than eight rounds of loads.
   const auto rows = [&](int width) { return ceil_div(data.dims[0], kBlockThreads / width); };
   int best = kWidestStrip;
   while (best > 1 && (data.dims[1] / lanes < int64_t{best} * gpu.multiprocessors() * 3 / 8 ||
-                      (best > 8 && rows(best) > int64_t{4} * kVectorsAtOnce))) {
+                      (best > 8 && rows(best) > int64_t{8} * kVectorsAtOnce))) {
     best /= 2;
   }
   std::vector<Candidate> all;

@@ -6,22 +6,29 @@
 namespace dnnshim::impl::tuned {
 namespace {
 
-// A tile costs a block some time to set up, and holds every phase of a dilation.
+// A tile costs a block some time to set up, and holds every phase of a dilation. Rows that are not
+// whole packs are copied cell by cell.
 bool tiles_pay(const Depthwise& d, const Rule& rule) {
   for (const FilterAxis& axis : d.axes) {
     if (axis.dilation > 1 && ceil_div(axis.result, axis.dilation) < rule.tile_phase_cells)
       return false;
   }
-  return static_cast<double>(d.problem[kY].count()) * d.args.taps >=
-         static_cast<double>(rule.tile_products);
+  const bool ragged = d.axes[2].source % 4 != 0 || d.axes[2].result % 4 != 0;
+  return (!ragged || d.args.taps >= rule.tile_ragged_taps) &&
+         static_cast<double>(d.problem[kY].count()) * d.args.taps >=
+             static_cast<double>(rule.tile_products);
 }
 
 }  // namespace
 
 std::vector<Candidate> conv_candidates(const Problem& p, Gpu& gpu) {
   const std::optional<Depthwise> d = as_depthwise(p);
+  if (!d) {
+    if (const std::optional<Depthwise> thin = as_thin(p)) return direct_candidates(*thin, gpu);
+    return p.pass == Pass::dw && conv_of(p).groups == 1 ? conv_gradient_candidates(p, gpu)
+                                                        : stencil_candidates(p, gpu);
+  }
   const auto compiled = deferred([p, &gpu] { return stencil_candidates(p, gpu); });
-  if (!d) return {compiled, deferred([p, &gpu] { return conv_gradient_candidates(p, gpu); })};
   const auto of = [&](decltype(direct_candidates)* list) {
     return deferred([list, d = *d, &gpu] { return list(d, gpu); });
   };
@@ -40,6 +47,12 @@ std::vector<Candidate> conv_candidates(const Problem& p, Gpu& gpu) {
 bool conv_beats_cudnn(const Problem& p, const Rule& rule) {
   if (as_depthwise(p) || !as_stencils(p).empty())
     return p[kX].count() >= rule.own_depthwise_elements || !as_stencils(p).empty();
+  if (p.pass != Pass::dw) {
+    const Layout& result = p[p.result_slot()];
+    return result.count() >= rule.thin_result_elements &&
+           result.dims[1] <=
+               (p.has_exact_math() ? rule.thin_exact_channels : rule.thin_rounded_channels);
+  }
   return p[kY].count() / p[kY].dims[1] >= rule.own_gradient_terms &&
          (is_3d(p) || p[kW].count() < rule.cudnn_gradient_weights);
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <utility>
 
 #include "core/defs/window.h"
 
@@ -14,7 +15,7 @@ bool fits(const Problem& p) {
   constexpr double kMargin = 32;  // results by which a job can pass the end
   const WindowParams& window = window_of(p);
   for (const Layout* tensor : {&p[kX], &p[kY], &p[kW]}) {
-    double bytes = 0;
+    double reach = 0, span = 0;
     for (int axis = 0; axis < kMaxSpatial; ++axis) {
       const auto real = [axis](const Axes& values) { return static_cast<double>(values[axis]); };
       const double cells = static_cast<double>(p[kX].dims[2 + axis]) +
@@ -23,10 +24,12 @@ bool fits(const Problem& p) {
                                real(window.stride) +
                            std::abs(real(window.pad_before));
       if (cells > kLongest / 4) return false;
-      bytes += cells * std::abs(static_cast<double>(tensor->strides[2 + axis])) *
-               static_cast<double>(size_of(tensor->type));
+      const double stride = std::abs(static_cast<double>(tensor->strides[2 + axis]));
+      reach += cells * stride;
+      span += static_cast<double>(tensor->dims[2 + axis]) * stride;
     }
-    if (bytes > 2 * kLongest - 1 || static_cast<double>(tensor->dims[0]) > kLongest / 4)
+    if (reach >= 2 * kLongest || span >= kLongest ||
+        static_cast<double>(tensor->dims[0]) > kLongest / 4)
       return false;
   }
   return static_cast<double>(p[kW].count()) < kLongest;
@@ -62,6 +65,39 @@ std::optional<Depthwise> as_depthwise(const Problem& p) {
   a.channels = narrow(conv.groups);
   a.taps = narrow(p[kW].count() / conv.groups);
   a.floor = p.relu ? 0 : -INFINITY;
+  return d;
+}
+
+std::optional<Depthwise> as_thin(const Problem& dense) {
+  constexpr int64_t kMostChannels = 8;
+  const bool back = dense.pass == Pass::dx;
+  const Slot source = back ? kY : kX;
+  const int64_t channels = dense[dense.result_slot()].dims[1], depth = dense[source].dims[1];
+  if (dense.pass == Pass::dw || conv_of(dense).groups != 1 || is_3d(dense) ||
+      channels > kMostChannels || nearest_format(dense[source]) != Format::channels_first) {
+    return {};
+  }
+  Problem p = dense;
+  Layout& cells = p[source];
+  cells.strides[2] = std::exchange(cells.strides[1], 0);
+  cells.dims[1] = channels;
+  cells.dims[2] = depth;
+  Layout& filter = p[kW];
+  filter.strides[2] = filter.strides[back ? 0 : 1];
+  filter.strides[0] = filter.strides[back ? 1 : 0];
+  filter.dims = {channels, 1, depth, filter.dims[3], filter.dims[4]};
+  conv_of(p).groups = channels;
+  conv_of(p).size[0] = depth;
+  std::optional<Depthwise> d = as_depthwise(p);
+  if (!d) return {};
+  // Channels are neither padded nor flipped.
+  d->axes[0].pad = 0;
+  if (d->args.filter.along[0] != filter.strides[2]) {
+    d->args.filter.along[0] = narrow(filter.strides[2]);
+    d->first_tap -= (depth - 1) * filter.strides[2] * size_of(filter.type);
+  }
+  d->channels_last = false;
+  d->kind = "thin layer";
   return d;
 }
 

@@ -18,6 +18,7 @@ struct Depthwise {
   DepthwiseArgs args;  // without addresses and scalars
   int64_t first_tap;   // in bytes from the filter's address
   bool channels_last;
+  const char* kind = "depthwise";
 
   void bind(DepthwiseArgs& bound, const Pointers& data, const Scalars& scalars,
             char* workspace) const;
@@ -25,6 +26,10 @@ struct Depthwise {
 
 // Empty if it is another convolution, or too large for 32-bit offsets within a sample.
 std::optional<Depthwise> as_depthwise(const Problem& problem);
+
+// A 2D convolution with few channels in its result, whose other channels can stand in for depth.
+// Empty for any other, and for a filter gradient.
+std::optional<Depthwise> as_thin(const Problem& problem);
 
 // `unbound` has its DepthwiseArgs in `all`.
 template <class Args>
@@ -34,7 +39,7 @@ Candidate depthwise_candidate(const Depthwise& d, const char* way, std::string n
   return {std::move(name), [=, &gpu] {
             const Launch launch = gpu.prepare(Family::any_depthwise, kernel, shape);
             const FilterSum sum = d.sums ? FilterSum(d.problem, parts, gpu) : FilterSum();
-            return make_step(cat("cuda (tuned depthwise, ", way, ")"), sum.workspace(),
+            return make_step(cat("cuda (tuned ", d.kind, ", ", way, ")"), sum.workspace(),
                              [=, &gpu](const Pointers& data, const Scalars& scalars,
                                        char* workspace, Stream stream) {
                                Args args = unbound;

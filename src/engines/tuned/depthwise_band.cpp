@@ -30,6 +30,56 @@ void take_samples_as_rows(BandArgs& a) {
   a.all.samples = 1;
 }
 
+std::vector<Candidate> filters(const Depthwise& d, BandArgs a, Gpu& gpu) {
+  constexpr int64_t kAtOnce = int64_t{kBandThreads} / 32 * kBandSegments;
+  const int64_t rounds = ceil_div(a.count, kAtOnce);
+  const int rows = a.axes[1].size;
+  const std::string kernel = cat("band_filter_",
+                                 rows == 1   ? 1
+                                 : rows <= 3 ? 3
+                                             : 5,
+                                 "_", name_of(d.problem.type()));
+  std::vector<Candidate> all;
+  for (const int64_t waves : {12, 32, 6}) {
+    const int64_t wanted = ceil_div(waves * gpu.multiprocessors(), a.all.channels);
+    a.per_part = narrow(ceil_div(rounds, wanted) * kAtOnce);
+    a.parts = Divisor::of(ceil_div(a.count, a.per_part));
+    Launch launch{nullptr, int64_t{a.parts.value} * a.all.channels, kBandThreads, a.table_size * 4};
+    launch.needs_ampere = true;
+    append_new(all, {depthwise_candidate(d, "bands", cat("bands in ", a.parts.value), kernel,
+                                         launch, a, 0, gpu)});
+  }
+  return all;
+}
+
+std::vector<Candidate> gradients(const Depthwise& d, BandArgs a, int64_t steps, Gpu& gpu) {
+  // The most jobs that a warp adds up in float.
+  constexpr int64_t kMostInFloat = 256;
+  constexpr int kWarps = kBandThreads / 32;
+  const int down = a.axes[1].size == 1 ? 1 : 3;
+  a.steps = Divisor::of(steps);
+  a.row_chunks = Divisor::of(ceil_div(a.axes[1].size, down));
+  a.filter_slices = Divisor::of(a.axes[0].size);
+  a.filter_columns = Divisor::of(a.axes[2].size);
+  const int64_t chunks = steps * a.row_chunks.value * a.axes[0].size * a.all.channels;
+  const int64_t jobs = ceil_div(a.count, 4);
+  std::vector<Candidate> all;
+  for (const int64_t warps : {48, 16, 96}) {
+    const int64_t wanted = std::max<int64_t>(warps * gpu.multiprocessors() / chunks, 1);
+    a.per_part = narrow(std::clamp<int64_t>(ceil_div(jobs, wanted), 2, kMostInFloat) * 4);
+    a.parts = Divisor::of(ceil_div(a.count, a.per_part));
+    if (chunks > INT32_MAX / 2 / a.parts.value) continue;
+    Launch launch{nullptr, ceil_div(chunks * a.parts.value, kWarps), kBandThreads,
+                  kWarps * down * kBandMatrixBytes};
+    launch.needs_ampere = true;
+    append_new(all,
+               {depthwise_candidate(d, "bands", cat("bands in ", a.parts.value),
+                                    cat("band_filter_dw_", down, "_", name_of(d.problem.type())),
+                                    launch, a, steps * a.parts.value, gpu)});
+  }
+  return all;
+}
+
 }  // namespace
 
 std::vector<Candidate> band_candidates(const Depthwise& d, Gpu& gpu) {
@@ -41,7 +91,7 @@ std::vector<Candidate> band_candidates(const Depthwise& d, Gpu& gpu) {
   const FilterAxis &rows = a.axes[1], &columns = a.axes[2];
   const int down = columns.down.value;
   const bool ragged = rows.size == 1;
-  if (d.sums || !is_half(p.type()) || rows.up * rows.down.value > 1 || kBandPack % down != 0 ||
+  if (!is_half(p.type()) || rows.up * rows.down.value > 1 || kBandPack % down != 0 ||
       !has_aligned_rows(p[d.source], kBandPack, ragged) ||
       !has_aligned_rows(p[d.result], 2, ragged)) {
     return {};
@@ -69,24 +119,8 @@ std::vector<Candidate> band_candidates(const Depthwise& d, Gpu& gpu) {
   a.dilation = Divisor::of(columns.dilation);
   a.table_size = narrow(width * filter_rows);
 
-  constexpr int64_t kAtOnce = kBandThreads / 32 * kBandSegments;
-  const int64_t rounds = ceil_div(a.count, kAtOnce);
-  const std::string kernel = cat("band_filter_",
-                                 rows.size == 1   ? 1
-                                 : rows.size <= 3 ? 3
-                                                  : 5,
-                                 "_", name_of(p.type()));
-  std::vector<Candidate> all;
-  for (const int64_t waves : {32, 12, 96}) {
-    const int64_t wanted = ceil_div(waves * gpu.multiprocessors(), a.all.channels);
-    a.per_block = narrow(ceil_div(rounds, wanted) * kAtOnce);
-    a.parts = Divisor::of(ceil_div(a.count, a.per_block));
-    Launch launch{nullptr, int64_t{a.parts.value} * a.all.channels, kBandThreads, a.table_size * 4};
-    launch.needs_ampere = true;
-    append_new(all, {depthwise_candidate(d, "bands", cat("bands in ", a.parts.value), kernel,
-                                         launch, a, 0, gpu)});
-  }
-  return all;
+  return d.sums ? gradients(d, a, ceil_div(reach + kBandPack, kBandCells), gpu)
+                : filters(d, a, gpu);
 }
 
 }  // namespace dnnshim::impl::tuned

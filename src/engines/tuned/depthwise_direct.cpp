@@ -89,7 +89,9 @@ class DirectPlan {
     if (jobs_ > INT32_MAX / 2) return {};
     DirectArgs a = args_;
     a.jobs = static_cast<int>(jobs_);
-    const auto weight_bytes = [&](int64_t width) { return (width + 1) * lanes_ * a.all.taps * 4; };
+    const auto weight_bytes = [&](int64_t width) {
+      return padded_width(narrow(width)) * lanes_ * a.all.taps * 4;
+    };
     const int64_t across = a.all.channels / lanes_;
     int64_t widest = d_.channels_last ? division.widest * (lanes_ == 1 ? 2 : 1) : 1;
     while (!d_.sums && widest > 0 && weight_bytes(widest) > kMostShared) widest /= 2;
@@ -162,7 +164,7 @@ std::vector<Candidate> direct_candidates(const Depthwise& d, Gpu& gpu) {
   const DirectPlan plan(d, gpu);
   std::vector<Candidate> all;
   constexpr Division kForFilters[] = {
-      {128, 16, 16}, {256, 16, 8}, {128, 32, 16}, {128, 16, 4}, {128, 8, 32}};
+      {256, 16, 8}, {128, 16, 16}, {128, 32, 16}, {128, 16, 4}, {128, 8, 32}};
   constexpr Division kForSums[] = {
       {256, 16, 4}, {128, 16, 4}, {256, 8, 2}, {256, 8, 8}, {128, 32, 8}};
   for (const Division& division : d.sums ? kForSums : kForFilters) {

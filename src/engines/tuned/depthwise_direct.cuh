@@ -44,8 +44,9 @@ template <class T, int kLanes>
 struct DirectFilter {
   using Sums = Floats<kLanes>[kRunLength];
 
-  // Padded, so that the threads which store a channel's taps meet different banks.
-  static DNNSHIM_SHARED int pitch(const DirectArgs& a) { return (a.width.value + 1) * kLanes; }
+  static DNNSHIM_SHARED int pitch(const DirectArgs& a) {
+    return padded_width(a.width.value) * kLanes;
+  }
 
   // Adds `taps` taps along the run, of which the first reads cell `first`, in every row of the
   // window.

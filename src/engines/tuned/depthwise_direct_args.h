@@ -13,6 +13,10 @@ constexpr int kRunBytes = 8;
 // The taps along a run that are taken at once.
 constexpr int kShortChunk = 3, kMiddleChunk = 5, kLongChunk = 8;
 
+// Of a row of weights in shared memory, so that the threads which store a channel's taps meet
+// different banks.
+DNNSHIM_SHARED constexpr int padded_width(int width) { return width | 1; }
+
 struct DirectArgs {
   DepthwiseArgs all;  // with its strides in the order of `axes`
   FilterAxis axes[3];

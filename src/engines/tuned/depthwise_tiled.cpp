@@ -113,6 +113,7 @@ class TiledPlan {
     weights_ = d.sums ? 0 : axes_[0].size * axes_[1].size * w.classes * weight_pitch_;
     stores_directly_ = !d.sums && kernel_.columns == kTilePack && w.result_phases == 1 &&
                        !axes_[0].backwards && !axes_[1].backwards && has_packs(d.problem[d.result]);
+    packed_ = has_packs(d.problem[d.source]);
     if (d.args.taps <= INT16_MAX && weights_ <= INT16_MAX) list_chunks();
   }
 
@@ -248,6 +249,7 @@ class TiledPlan {
         (std::ceil(samples * jobs(s) / at_once) * at_once + samples * jobs(s)) / 2;
     const double taps = d_.args.taps / static_cast<double>(list_ends_.size());
     const double tile = samples * moving + 150.0 * division.threads +
+                        40.0 * static_cast<double>(source(2) + result(2)) * (packed_ ? 1 : 4) +
                         rounded * (60 * teams + 1.3 * taps * kernel_.rows * kernel_.columns);
     const int64_t groups = sample_groups(s, division);
     const auto each = static_cast<double>(ceil_div(ceil_div(d_.args.samples, s.samples), groups));
@@ -394,7 +396,7 @@ class TiledPlan {
   Kernel kernel_;
   Phased axes_[3];
   int64_t weight_pitch_, weights_;
-  bool stores_directly_;
+  bool stores_directly_, packed_;
   std::vector<Chunk> chunks_;
   std::vector<size_t> list_ends_;
 };
