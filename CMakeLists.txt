@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.16)
 set(dnnshim_parent_version "${CMAKE_PROJECT_VERSION}")
-project(dnnshim VERSION 0.1.0 LANGUAGES C CXX
+project(dnnshim VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "One stable API over cuDNN 4 to 9")
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)

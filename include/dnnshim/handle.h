@@ -11,7 +11,7 @@
 #include <stdint.h>
 
 #define DNNSHIM_MAJOR 0 /**< the release's first number */
-#define DNNSHIM_MINOR 1 /**< its second */
+#define DNNSHIM_MINOR 2 /**< its second */
 #define DNNSHIM_PATCH 0 /**< its third */
 /** The release as one number. */
 #define DNNSHIM_VERSION (DNNSHIM_MAJOR * 10000 + DNNSHIM_MINOR * 100 + DNNSHIM_PATCH)

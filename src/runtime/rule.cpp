@@ -6,8 +6,11 @@ namespace dnnshim::impl {
 namespace {
 
 // The columns of the table. `scripts/sweep` measures one.
-//   0   Any other GPU. cuDNN's own choice stands, unless ours saves whole passes over the data.
-//   90  Measured on an NVIDIA H100 80GB HBM3 with cuDNN 9.19.
+//   0   Any other GPU. cuDNN's own choice stands, unless ours is sure to win. The rows that
+//       choose between two kernels of our own follow the measured column.
+//   90  Measured on an NVIDIA H100 80GB HBM3 with cuDNN 9.19. The sweep has no problem with a
+//   scaled
+//       result or a very large x, so second_pass_bytes and the thin rows are from single problems.
 constexpr int kArchitectures[] = {0, 90};
 
 constexpr struct {
@@ -17,7 +20,7 @@ constexpr struct {
 #define DNNSHIM_ROW(name, ...) {{#name, &Rule::name}, {__VA_ARGS__}},
     // clang-format off
     DNNSHIM_ROW(half_transposed_bytes,      kNever,  0)
-    DNNSHIM_ROW(tf32_transposed_bytes,      kNever,  0)
+    DNNSHIM_ROW(tf32_transposed_bytes,      kNever,  1 << 20)
     DNNSHIM_ROW(half_space_to_depth_bytes,  kNever,  3 << 19)
     DNNSHIM_ROW(tf32_space_to_depth_bytes,  kNever,  1 << 26)
     DNNSHIM_ROW(classic_first_layer_bytes,  kNever,  1 << 25)
@@ -31,16 +34,15 @@ constexpr struct {
     DNNSHIM_ROW(winograd_channels,          kNever,  32)
     DNNSHIM_ROW(fft_channel_pairs,          0,       3 << 13)
     DNNSHIM_ROW(second_pass_bytes,          1 << 24, 1 << 24)
-    DNNSHIM_ROW(own_gradient_terms,         kNever,  256)
-    DNNSHIM_ROW(cudnn_gradient_weights,     0,       3 << 17)
-    DNNSHIM_ROW(thin_result_elements,       kNever,  1 << 17)
-    DNNSHIM_ROW(thin_exact_channels,        0,       4)
-    DNNSHIM_ROW(thin_rounded_channels,      0,       2)
+    DNNSHIM_ROW(own_gradient_terms,         kNever,  192)
+    DNNSHIM_ROW(cudnn_gradient_weights,     0,       1 << 19)
+    DNNSHIM_ROW(thin_source_bytes,          kNever,  1 << 29)
+    DNNSHIM_ROW(thin_filters,               0,       4)
     DNNSHIM_ROW(own_depthwise_elements,     1 << 20, 0)
     DNNSHIM_ROW(band_elements,              0,       0)
     DNNSHIM_ROW(band_compiled_taps,         kNever,  25)
-    DNNSHIM_ROW(tile_products,              3 << 21, 3 << 21)
-    DNNSHIM_ROW(tile_ragged_taps,           12,      12)
+    DNNSHIM_ROW(tile_products,              3 << 20, 3 << 20)
+    DNNSHIM_ROW(tile_ragged_taps,           8,       8)
     DNNSHIM_ROW(tile_phase_cells,           8,       8)
     DNNSHIM_ROW(own_pool_taps,              25,      0)
     DNNSHIM_ROW(separable_overlap,          4,       4)

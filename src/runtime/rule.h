@@ -28,9 +28,8 @@ struct Rule {
   int64_t second_pass_bytes;       // of a result: a classic call saves a pass over it
   int64_t own_gradient_terms;      // our exact filter gradient: the terms of each weight
   int64_t cudnn_gradient_weights;  // but cuDNN's, for this many weights in two dimensions
-  int64_t thin_result_elements;    // our kernel for a result of few channels
-  int64_t thin_exact_channels;     // and the most of those
-  int64_t thin_rounded_channels;
+  int64_t thin_source_bytes;       // our kernel for a last layer, whose x is too dear to transpose
+  int64_t thin_filters;            // and the most filters for that
 
   // Depthwise convolution whose window is not compiled in, or is wide. Also least values.
   int64_t own_depthwise_elements;

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <set>
 
 #include "core/defs/window.h"
 #include "core/problem_line.h"
@@ -84,7 +85,9 @@ class Tuned : public testing::TestWithParam<const char*> {
     const std::vector<Candidate> candidates =
         all_candidates(tuned::candidates(normalise(p), *gpu_));
     EXPECT_FALSE(candidates.empty()) << problem_line(p);
+    std::set<std::string> seen;
     for (const Candidate& candidate : candidates) {
+      if (!seen.insert(candidate.name).second) continue;
       SCOPED_TRACE(cat(problem_line(p), " -> ", candidate.name));
       if (const StepPtr step = build(candidate)) test(std::make_shared<Plan>(p, nullptr, step));
     }

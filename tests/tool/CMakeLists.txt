@@ -6,8 +6,8 @@ target_link_libraries(dnnshim-standin PRIVATE dnnshim_tool_parts)
 add_dependencies(dnnshim-standin standins)
 
 dnnshim_add_test(tool_test
-  compare_test.cpp fuzz_readers.cpp plans_test.cpp problems_test.cpp readers_test.cpp
-  selection_test.cpp)
+  compare_test.cpp fit_rule_test.cpp fuzz_readers.cpp plans_test.cpp problems_test.cpp
+  readers_test.cpp selection_test.cpp)
 target_link_libraries(tool_test PRIVATE dnnshim_tool_parts test_support)
 target_compile_definitions(tool_test PRIVATE
   CASES_DIR="${cases}" STANDIN_DIR="${PROJECT_BINARY_DIR}/standin")

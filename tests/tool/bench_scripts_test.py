@@ -32,6 +32,8 @@ class Torch(Script):
             "CONV x = 2x4x9 w=4x4x3 bias=1 act=relu": "fwd",
             "avgpool x=2x2x4x6x6 window=2 layout=nhwc": "fwd dx",
             "maxpool x=2x2x9x9 window=3 stride=2 pad=1": "fwd dx",
+            "maxpool x=2x2x9 window=3 stride=2 pad=1": "fwd dx",
+            "batchnorm x=4x4x5x5 mode=activation": "train",
             "batchnorm x=4x4x5x5": "infer train bwd",
             "bias x=2x3x4x4": "fwd db",
         }
@@ -78,6 +80,22 @@ class Exec(Script):
         self.assertIn("Unknown model lenet", result.stderr)
 
 
+class Sweep(Script):
+    def test_lists_the_same_layers_of_each_kind_for_a_seed(self):
+        first, again, other = (
+            self.script("sweep", "--list", "--each", "30", "--seed", seed).stdout for seed in "112"
+        )
+        self.assertEqual(first, again)
+        self.assertNotEqual(first, other)
+        ops = [line.split()[0] for line in first.splitlines()]
+        self.assertEqual((len(ops), set(ops)), (120, {"conv", "avgpool", "maxpool", "batchnorm"}))
+
+    def test_names_a_tool_that_is_missing(self):
+        result = self.script("sweep", "--each", "1", "--tool", "absent")
+        self.assertEqual(result.returncode, 2)
+        self.assertIn("--tool absent cannot be run", result.stderr)
+
+
 class Chart(Script):
     def test_sums_up_and_draws_each_line_that_a_peer_ran(self):
         (self.folder / "a&b.csv").write_text(
@@ -90,6 +108,7 @@ class Chart(Script):
             [
                 "| a&b | 2 | direct cuDNN | 4.00 | 2.00 | 6.80 | 2.00 |",
                 "| a&b | 1 | PyTorch | 3.00 | 3.00 | 3.00 | 2.00 |",
+                "| a&b | 3 | the faster | 3.63 | 2.00 | 4.90 | 2.00 |",
             ],
         )
         drawing = ElementTree.parse(self.folder / "chart.svg")

@@ -122,6 +122,22 @@ class Bench(Command):
         self.assertTrue(all(float(row[1]) > 0 and float(row[2]) > 0 for row in rows))
 
 
+class Sweep(Command):
+    def test_lists_the_default_each_way_and_the_tuned_one(self):
+        line = "conv x=2x8x3x6x6 w=8x8x1x3x3 type=f16"
+        result = self.tool("9.2", "sweep", line, "--fit", program="dnnshim-standin")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        rows = list(csv.DictReader(io.StringIO(result.stdout)))
+        ways = [row["way"] for row in rows]
+        self.assertEqual([ways[0], ways[-1]], ["default", "tuned"])
+        self.assertLess({"cudnn_classic", "cudnn_graph in 2D by channels last"}, set(ways))
+        self.assertTrue(all(row["problem"] == line and float(row["us"]) > 0 for row in rows))
+        self.assertRegex(result.stderr, r"\nhalf_folded_bytes +1 << \d+ +\w")
+
+    def test_needs_problems(self):
+        self.assert_refused(self.tool("sweep"), "file of problems")
+
+
 class Tune(Command):
     LINE = "conv x=2x4x12x12 w=4x4x3x3 pad=1"
     TITLE = "dnnshim tuning file, format 1\n"

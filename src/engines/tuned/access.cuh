@@ -49,6 +49,10 @@ DNNSHIM_SHARED void load_if(bool exists, const char* address, Pack<T, kLanes>& p
     asm(DNNSHIM_IF("%2", "ld.global.b16 %0, [%1]") : "+h"(pack.word[0]) : "l"(address), "r"(flag));
   } else if constexpr (sizeof pack == 4) {
     asm(DNNSHIM_IF("%2", "ld.global.b32 %0, [%1]") : "+r"(pack.word[0]) : "l"(address), "r"(flag));
+  } else if constexpr (sizeof pack == 16) {
+    asm(DNNSHIM_IF("%5", "ld.global.v4.b32 {%0, %1, %2, %3}, [%4]")
+        : "+r"(pack.word[0]), "+r"(pack.word[1]), "+r"(pack.word[2]), "+r"(pack.word[3])
+        : "l"(address), "r"(flag));
   } else {
     asm(DNNSHIM_IF("%3", "ld.global.v2.b32 {%0, %1}, [%2]")
         : "+r"(pack.word[0]), "+r"(pack.word[1])
@@ -57,15 +61,6 @@ DNNSHIM_SHARED void load_if(bool exists, const char* address, Pack<T, kLanes>& p
 #else
   if (exists) pack = Pack<T, kLanes>::at(reinterpret_cast<const T*>(address));
 #endif
-}
-
-// After settled(), the compiler no longer knows that an address is in global memory.
-template <class T, int kLanes>
-DNNSHIM_SHARED Pack<T, kLanes> load_global(const char* address) {
-#ifdef __CUDA_ARCH__
-  __builtin_assume(__isGlobal(address));
-#endif
-  return Pack<T, kLanes>::at(reinterpret_cast<const T*>(address));
 }
 
 template <class T, int kLanes>

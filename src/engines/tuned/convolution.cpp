@@ -48,10 +48,8 @@ bool conv_beats_cudnn(const Problem& p, const Rule& rule) {
   if (as_depthwise(p) || !as_stencils(p).empty())
     return p[kX].count() >= rule.own_depthwise_elements || !as_stencils(p).empty();
   if (p.pass != Pass::dw) {
-    const Layout& result = p[p.result_slot()];
-    return result.count() >= rule.thin_result_elements &&
-           result.dims[1] <=
-               (p.has_exact_math() ? rule.thin_exact_channels : rule.thin_rounded_channels);
+    return p.pass == Pass::fwd && p[kW].count() > p[kW].dims[0] * p[kW].dims[1] &&
+           p[kX].bytes() >= rule.thin_source_bytes && p[kY].dims[1] <= rule.thin_filters;
   }
   return p[kY].count() / p[kY].dims[1] >= rule.own_gradient_terms &&
          (is_3d(p) || p[kW].count() < rule.cudnn_gradient_weights);

@@ -64,7 +64,7 @@ std::vector<Candidate> gradients(const Depthwise& d, BandArgs a, int64_t steps, 
   const int64_t chunks = steps * a.row_chunks.value * a.axes[0].size * a.all.channels;
   const int64_t jobs = ceil_div(a.count, 4);
   std::vector<Candidate> all;
-  for (const int64_t warps : {48, 16, 96}) {
+  for (const int64_t warps : {16, 48, 96}) {
     const int64_t wanted = std::max<int64_t>(warps * gpu.multiprocessors() / chunks, 1);
     a.per_part = narrow(std::clamp<int64_t>(ceil_div(jobs, wanted), 2, kMostInFloat) * 4);
     a.parts = Divisor::of(ceil_div(a.count, a.per_part));

@@ -132,11 +132,11 @@ class Tile {
       };
       // Past the last row it reads that one again, which costs less than a branch.
       const auto ask = [&](int first) {
-        Batch batch;
+        Batch batch{};
         DNNSHIM_UNROLL
         for (int i = 0; i < kAtOnce; ++i) {
           const TileRow entry = table[least(first + i * side_.down, rows - 1)];
-          batch.packs[i] = load_global<T, kLanes>(advanced(top, entry.in_tensor, sizeof(T)));
+          load_if(true, advanced(top, entry.in_tensor, sizeof(T)), batch.packs[i]);
           batch.in_tile[i] = entry.in_tile;
         }
         return batch;

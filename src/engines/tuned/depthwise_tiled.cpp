@@ -246,7 +246,7 @@ class TiledPlan {
     const double at_once = std::floor(division.threads / teams);
     // Threads that wait for the last round cost less than those that work.
     const double rounded =
-        (std::ceil(samples * jobs(s) / at_once) * at_once + samples * jobs(s)) / 2;
+        (3 * std::ceil(samples * jobs(s) / at_once) * at_once + samples * jobs(s)) / 4;
     const double taps = d_.args.taps / static_cast<double>(list_ends_.size());
     const double tile = samples * moving + 150.0 * division.threads +
                         40.0 * static_cast<double>(source(2) + result(2)) * (packed_ ? 1 : 4) +
