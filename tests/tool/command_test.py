@@ -161,8 +161,7 @@ class Tune(Command):
         self.assertEqual((self.folder / "tuning").stat().st_mtime_ns, before.st_mtime_ns)
 
     def test_format_1_decides_the_plan_however_it_was_saved(self):
-        release = self.tool("--version").stdout.strip()
-        setup = f"CPU with cuDNN 7.6.5, 1 multiprocessors, {release}"
+        setup = "CPU with cuDNN 7.6.5, 1 multiprocessors, dnnshim 0.1.0"
         key = (
             "cudnn_classic: conv x=2x4x1x12x12 w=4x4x1x3x3 pad=0x1:0x1:0 pass=fwd "
             "workspace=1073741568 tune=1 y=2x4x1x12x12"
