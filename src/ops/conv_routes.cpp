@@ -24,7 +24,8 @@ bool suits_channels_last(const Problem& p) { return conv_of(p).groups == 1 || p[
 
 // Tensor cores need channels last, but for a product of matrices.
 bool transposing_pays(const Problem& p, const Rule& rule) {
-  return suits_channels_last(p) && (conv_of(p).size != Axes{1, 1, 1} || p.has_epilogue()) &&
+  return suits_channels_last(p) &&
+         (conv_of(p).size != Axes{1, 1, 1} || (p.has_epilogue() && !p.tf32)) &&
          (!is_first_layer(p) || (is_3d(p) && is_half(p.type()))) &&
          data_bytes(p) >= (p.tf32 ? rule.tf32_transposed_bytes : rule.half_transposed_bytes);
 }

@@ -263,6 +263,7 @@ TEST(Routes, TheRulePutsFirstWhatWasMeasuredFastest) {
   EXPECT_EQ(first(stem + "pass=dx"), "cudnn_graph by space to depth and channels last");
   EXPECT_EQ(first("conv x=64x64x56x56 w=64x64x3x3 type=f16"), "cudnn_graph by channels last");
   EXPECT_EQ(first("conv x=64x64x56x56 w=256x64x1x1 type=f16"), "cudnn_graph");
+  EXPECT_EQ(first("conv x=64x64x56x56 w=256x64x1x1 math=tf32 bias=1 act=relu"), "cudnn_graph");
   // https://github.com/pytorch/pytorch/issues/170138
   const std::string depthwise = "conv x=32x768x500 w=768x1x31 pad=15 groups=768 type=f16 pass=";
   for (const char* pass : {"fwd", "dx", "dw"}) EXPECT_EQ(first(depthwise + pass), "cudnn_graph");
