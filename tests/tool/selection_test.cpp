@@ -48,7 +48,7 @@ TEST_P(Selection, TheFirstEngineThatKeepsThePromisesRuns) {
   EXPECT_EQ(engine_of(strided + "pass=dx"), "cudnn_graph (engine 10)");
   EXPECT_EQ(engine_of(strided + "pass=dx deterministic=1"), "cudnn_graph (engine 2)");
   EXPECT_EQ(with(""), "cudnn_graph (engine 11, fft)");
-  EXPECT_EQ(with("type=f16 pass=dw"), "cudnn_graph (engine 3)");
+  EXPECT_EQ(with("type=f16 pass=dw"), "cudnn_graph (engine 3) after repacking");
   EXPECT_EQ(with("bias=1 act=relu"), "cudnn_graph (engine 2, fused)");
   EXPECT_EQ(printed, "");
 }
