@@ -44,8 +44,8 @@ bool has_winograd(const Problem& p) {
 // It takes several launches for each group.
 bool winograd_pays(const Problem& p, const Rule& rule) {
   const int64_t groups = conv_of(p).groups;
-  const double products =
-      static_cast<double>(p[kY].count() / groups) * 9 * static_cast<double>(p[kW].dims[1]);
+  const int64_t results = p[kY].count() / groups;
+  const double products = static_cast<double>(results) * 9 * static_cast<double>(p[kW].dims[1]);
   return has_winograd(p) && products >= static_cast<double>(rule.winograd_products) &&
          std::min(p[kW].dims[0] / groups, p[kW].dims[1]) >= rule.winograd_channels;
 }

@@ -101,14 +101,15 @@ DNNSHIM_SHARED void channel_by_thread(const StripArgs& args) {
       One x[kAtOnce] = {}, dy[kAtOnce] = {};
       DNNSHIM_UNROLL
       for (int i = 0; i < kAtOnce; ++i) {
-        const int64_t at = first + i * a.channels.value;
+        const int down = i * a.channels.value;
+        const int64_t at = first + down;
         if (at < a.count) x[i] = One::at(static_cast<const T*>(a.x) + at);
         if (at < a.count && kSums == 4) dy[i] = One::at(static_cast<const T*>(a.dy) + at);
       }
       DNNSHIM_UNROLL
       for (int i = 0; i < kAtOnce; ++i) {
-        if (first + i * a.channels.value < a.count)
-          visit(first + i * a.channels.value, x[i], dy[i]);
+        const int down = i * a.channels.value;
+        if (first + down < a.count) visit(first + down, x[i], dy[i]);
       }
     }
   };

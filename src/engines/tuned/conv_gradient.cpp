@@ -95,8 +95,9 @@ std::vector<Candidate> conv_gradient_candidates(const Problem& p, Gpu& gpu) {
     const int64_t wave = resident * gpu.multiprocessors();
     const int64_t waves =
         ceil_div(std::max<int64_t>(least, tiles > wave / 2 ? 3 : 1) * tiles, wave);
-    a.terms_per_part = narrow(std::max<int64_t>(
-        round_up(ceil_div(a.terms, waves * wave / tiles), kGradientTerms), 2 * kGradientTerms));
+    a.terms_per_part =
+        narrow(std::max<int64_t>(round_up(ceil_div(a.terms, waves * wave / tiles), kGradientTerms),
+                                 int64_t{2} * kGradientTerms));
     append_new(all, {{cat("gradient in ", ceil_div(a.terms, a.terms_per_part)),
                       [p, a, tile, &gpu] { return build_gradient(p, a, tile, gpu); }}});
   }

@@ -6,6 +6,9 @@
 
 namespace dnnshim::impl::tuned {
 
+// Offsets into shared memory are small, and 64-bit products would cost instructions.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
+
 template <int kFilters>
 class ConvGradient {
  public:
@@ -129,5 +132,7 @@ class ConvGradient {
     }
   }
 };
+
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
 
 }  // namespace dnnshim::impl::tuned

@@ -29,7 +29,7 @@ std::optional<Depthwise> as_depthwise(const Problem& problem);
 
 // A 2D convolution with few channels in its result, whose other channels can stand in for depth.
 // Empty for any other, and for a filter gradient.
-std::optional<Depthwise> as_thin(const Problem& problem);
+std::optional<Depthwise> as_thin(const Problem& dense);
 
 // `unbound` has its DepthwiseArgs in `all`.
 template <class Args>

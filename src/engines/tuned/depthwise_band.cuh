@@ -7,6 +7,9 @@
 
 namespace dnnshim::impl::tuned {
 
+// Offsets into shared memory are small, and 64-bit products would cost instructions.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
+
 // kDown rows of the filter are taken at once. Only with 1 may rows start and end inside a pack.
 template <class T, int kDown>
 class BandFilter {
@@ -170,5 +173,7 @@ class BandFilter {
   T* filter_;
   float bias_;
 };
+
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
 
 }  // namespace dnnshim::impl::tuned

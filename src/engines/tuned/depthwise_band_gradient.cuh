@@ -131,10 +131,11 @@ class BandFilterGradient {
     __syncthreads();
     if (channel_ >= a_.all.channels) return;
     const int columns = a_.axes[2].size;
+    const int first_tap = (deep_ * a_.axes[1].size + tap_) * columns;
     float* const partials =
         a_.all.partials +
         ((int64_t{part_} * a_.steps.value + step_) * a_.all.channels + channel_) * a_.all.taps +
-        (deep_ * a_.axes[1].size + tap_) * columns;
+        first_tap;
     DNNSHIM_ROLLED
     for (int tap = lane; tap < least(int{kDown}, a_.axes[1].size - tap_) * columns; tap += 32) {
       int k = tap;

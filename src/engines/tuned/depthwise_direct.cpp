@@ -134,7 +134,8 @@ class DirectPlan {
     // As many as keep the threads busy, since a block's chunks share what they read.
     const int64_t slots = launch.threads / (d_.channels_last ? a.width.value : 16);
     const auto busy = [&](int64_t owned) {
-      return static_cast<double>(slots / owned) / static_cast<double>(ceil_div(chunks, owned));
+      const int64_t members = slots / owned;
+      return static_cast<double>(members) / static_cast<double>(ceil_div(chunks, owned));
     };
     int64_t owned = 1;
     for (int64_t more = 2; more <= std::min(slots, chunks); ++more) {

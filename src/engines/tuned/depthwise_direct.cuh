@@ -7,6 +7,9 @@
 
 namespace dnnshim::impl::tuned {
 
+// Offsets into shared memory are small, and 64-bit products would cost instructions.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
+
 struct DirectJob {
   int sample, at[3];
 
@@ -221,5 +224,7 @@ struct DirectFilterGradient {
     });
   }
 };
+
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
 
 }  // namespace dnnshim::impl::tuned

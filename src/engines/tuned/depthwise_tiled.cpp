@@ -62,7 +62,7 @@ Kernel kernel_for(const Depthwise& d) {
   Kernel best{};
   double least = HUGE_VAL;
   for (const Kernel& k : d.sums ? gradients : filters) {
-    const int64_t step = k.across / kTilePack * kTilePack;
+    const int64_t step = int64_t{k.across} / kTilePack * kTilePack;
     if (across > k.across && step == 0) continue;
     const int64_t chunk_rows = k.down > 0 ? k.down : down;
     const int64_t chunk_columns = d.sums ? k.across : std::min<int64_t>(k.across, across);
@@ -179,7 +179,7 @@ class TiledPlan {
         for (int64_t column = 0; column < columns && chunks_.size() <= kMostChunks;) {
           const int64_t left = columns - column;
           const int64_t across =
-              left <= kernel_.across ? left : kernel_.across / kTilePack * kTilePack;
+              left <= kernel_.across ? left : int64_t{kernel_.across} / kTilePack * kTilePack;
           chunks_.push_back({tap_class, {slice, row, column}, std::min(down, rows - row), across});
           const int64_t read = d_.sums ? kernel_.across : across;
           axes_[0].reach = std::max(axes_[0].reach, slice);

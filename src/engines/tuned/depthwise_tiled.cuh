@@ -6,6 +6,9 @@
 
 namespace dnnshim::impl::tuned {
 
+// Offsets into shared memory are small, and 64-bit products would cost instructions.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
+
 // Neighbouring floats of shared memory, read as whole packs.
 template <int kCount>
 struct Stretch {
@@ -242,5 +245,7 @@ struct TiledFilterGradient {
     });
   }
 };
+
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
 
 }  // namespace dnnshim::impl::tuned

@@ -39,7 +39,7 @@ struct LineWinner {
   static DNNSHIM_SHARED LineWinner none() { return {minus_infinity(), -1}; }
   // For a later place than any so far.
   DNNSHIM_SHARED void add(const LineArgs& a, Real term, int at) {
-    if (term != term ? !a.skip_nan : term > value || place < 0) *this = {term, at};
+    if (is_nan(term) ? !a.skip_nan : term > value || place < 0) *this = {term, at};
   }
   DNNSHIM_SHARED void join(const LineArgs& a, LineWinner other) {
     if (other.place < place) {
@@ -101,7 +101,8 @@ class Lines {
   using Real = RealOf<T>;
   using Total = Kind<Real>;
   using Vector = Lanes<T, kLanes>;
-  static constexpr int kLines = kAlong ? 1 : kLanes;
+  static constexpr int kLines =
+      kAlong ? 1 : kLanes;  // NOLINT(bugprone-branch-clone): both may be 1
 
   static DNNSHIM_SHARED int place_of(int at, int lane) { return kAlong ? at * kLanes + lane : at; }
   DNNSHIM_SHARED int64_t start(const LineArgs& a) const {

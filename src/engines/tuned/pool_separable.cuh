@@ -16,7 +16,8 @@ class SmallDivisor {
             static_cast<uint32_t>(__fdividef(2147484672.0F, static_cast<float>(most(value, 1)))) +
             1) {}
   DNNSHIM_SHARED int peel(int& number) const {
-    const auto quotient = static_cast<int>(uint64_t{2U * number} * factor_ >> 32);
+    const uint32_t twice = 2U * number;
+    const auto quotient = static_cast<int>(uint64_t{twice} * factor_ >> 32);
     const int rest = number - quotient * value_;
     number = quotient;
     return rest;
@@ -181,8 +182,8 @@ class SeparablePool {
         DNNSHIM_UNROLL
         for (int lane = 0; lane < kLanes; ++lane) {
           const Real value = cell[lane];
-          const bool wins = kSkip ? value == value && !(value <= best[lane])
-                                  : value != value || value > best[lane];
+          const bool wins = kSkip ? !is_nan(value) && !(value <= best[lane])
+                                  : is_nan(value) || value > best[lane];
           best[lane] = wins ? value : best[lane];
           winner[lane] = wins ? place : winner[lane];
         }

@@ -13,6 +13,8 @@ template <class T>
 using RealOf = std::conditional_t<sizeof(T) == 8, double, float>;
 
 DNNSHIM_SHARED double widen(f64 value) { return value; }
+DNNSHIM_SHARED bool is_nan(float value) { return value != value; }
+DNNSHIM_SHARED bool is_nan(double value) { return value != value; }
 DNNSHIM_SHARED double strict_max(double a, double b) { return a > b || a != a ? a : b; }
 
 template <class T>

@@ -29,7 +29,7 @@ inline bool pools(const Problem& p) { return p.op != Op::conv; }
 
 // Whether it is undilated, and offsets within one channel of one sample fit 32 bits.
 bool has_narrow_windows(const Problem& problem);
-Windows windows_along(const Problem& problem, int axis);
+Windows windows_along(const Problem& problem, int i);
 
 // The kernels to run in turn. Empty if none takes the problem.
 std::vector<StencilProblem> as_stencils(const Problem& problem);
