@@ -45,8 +45,8 @@ std::vector<Candidate> conv_candidates(const Problem& p, Gpu& gpu) {
 }
 
 bool conv_beats_cudnn(const Problem& p, const Rule& rule) {
-  if (as_depthwise(p) || !as_stencils(p).empty())
-    return p[kX].count() >= rule.own_depthwise_elements || !as_stencils(p).empty();
+  if (!as_stencils(p).empty()) return true;
+  if (as_depthwise(p)) return p[kX].count() >= rule.own_depthwise_elements;
   if (p.pass != Pass::dw) {
     return p.pass == Pass::fwd && p[kW].count() > p[kW].dims[0] * p[kW].dims[1] &&
            p[kX].bytes() >= rule.thin_source_bytes && p[kY].dims[1] <= rule.thin_filters;

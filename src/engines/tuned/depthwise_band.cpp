@@ -3,17 +3,16 @@
 
 #include "engines/tuned/depthwise.h"
 #include "engines/tuned/depthwise_band_args.h"
+#include "engines/tuned/runs.h"
 
 namespace dnnshim::impl::tuned {
 namespace {
 
 // Whether all rows of a channel start at the same place in a pack and, unless they may be ragged,
 // are whole packs.
-bool has_aligned_rows(const Layout& t, int64_t pack, bool ragged) {
-  const auto whole = [pack](int64_t value) { return value % pack == 0; };
-  return t.strides[4] == 1 && t.alignment >= pack * size_of(t.type) && whole(t.strides[0]) &&
-         whole(t.strides[2]) && whole(t.strides[3]) &&
-         (ragged || (whole(t.strides[1]) && whole(t.dims[4])));
+bool has_aligned_rows(Layout t, int64_t pack, bool ragged) {
+  if (ragged) t.strides[1] = t.dims[4] = 0;
+  return has_packs(t, 4, pack);
 }
 
 bool has_one_row(const FilterAxis& axis) {

@@ -3,6 +3,7 @@
 
 #include "engines/tuned/depthwise.h"
 #include "engines/tuned/depthwise_direct_args.h"
+#include "engines/tuned/runs.h"
 
 namespace dnnshim::impl::tuned {
 namespace {
@@ -60,13 +61,6 @@ void set_runs(DirectArgs& a) {
   a.runs = Divisor::of(ceil_div(axis.result, int64_t{phases} * kRunLength));
 }
 
-bool has_packs(const Layout& tensor, int64_t lanes) {
-  for (const int axis : {0, 2, 3, 4}) {
-    if (tensor.strides[axis] % lanes != 0) return false;
-  }
-  return tensor.strides[1] == 1 && tensor.dims[1] % lanes == 0 && tensor.alignment >= kRunBytes;
-}
-
 struct Division {
   int threads;
   int widest;  // in threads across the channels
@@ -82,7 +76,7 @@ class DirectPlan {
     jobs_ = 1.0 * args_.all.samples * args_.outer.value * args_.middle.value * args_.phases.value *
             args_.runs.value;
     const int64_t lanes = kRunBytes / size_of(d.problem.type());
-    if (has_packs(d.problem[kX], lanes) && has_packs(d.problem[kY], lanes)) lanes_ = lanes;
+    if (has_packs(d.problem[kX], 1, lanes) && has_packs(d.problem[kY], 1, lanes)) lanes_ = lanes;
   }
 
   std::optional<Candidate> candidate(const Division& division) const {

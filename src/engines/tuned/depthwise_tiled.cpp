@@ -5,6 +5,7 @@
 
 #include "engines/tuned/depthwise.h"
 #include "engines/tuned/depthwise_tiled_args.h"
+#include "engines/tuned/runs.h"
 #include "engines/tuned/tiling.h"
 
 namespace dnnshim::impl::tuned {
@@ -81,14 +82,6 @@ Kernel kernel_for(const Depthwise& d) {
   return best;
 }
 
-bool has_packs(const Layout& tensor) {
-  for (const int axis : {0, 1, 2, 3}) {
-    if (tensor.strides[axis] % kTilePack != 0) return false;
-  }
-  return tensor.strides[4] == 1 && tensor.dims[4] % kTilePack == 0 &&
-         tensor.alignment >= kTilePack * size_of(tensor.type);
-}
-
 struct Division {
   int threads;
   int shared_bytes;  // the most
@@ -111,9 +104,10 @@ class TiledPlan {
     const Phased& w = axes_[2];
     weight_pitch_ = round_up(w.taps_in(0), kTilePack);
     weights_ = d.sums ? 0 : axes_[0].size * axes_[1].size * w.classes * weight_pitch_;
+    source_packs_ = has_packs(d.problem[d.source], 4, kTilePack);
+    result_packs_ = has_packs(d.problem[d.result], 4, kTilePack);
     stores_directly_ = !d.sums && kernel_.columns == kTilePack && w.result_phases == 1 &&
-                       !axes_[0].backwards && !axes_[1].backwards && has_packs(d.problem[d.result]);
-    packed_ = has_packs(d.problem[d.source]);
+                       !axes_[0].backwards && !axes_[1].backwards && result_packs_;
     if (d.args.taps <= INT16_MAX && weights_ <= INT16_MAX) list_chunks();
   }
 
@@ -248,9 +242,10 @@ class TiledPlan {
     const double rounded =
         (3 * std::ceil(samples * jobs(s) / at_once) * at_once + samples * jobs(s)) / 4;
     const double taps = d_.args.taps / static_cast<double>(list_ends_.size());
-    const double tile = samples * moving + 150.0 * division.threads +
-                        40.0 * static_cast<double>(source(2) + result(2)) * (packed_ ? 1 : 4) +
-                        rounded * (60 * teams + 1.3 * taps * kernel_.rows * kernel_.columns);
+    const double tile =
+        samples * moving + 150.0 * division.threads +
+        40.0 * static_cast<double>(source(2) + result(2)) * (source_packs_ ? 1 : 4) +
+        rounded * (60 * teams + 1.3 * taps * kernel_.rows * kernel_.columns);
     const int64_t groups = sample_groups(s, division);
     const auto each = static_cast<double>(ceil_div(ceil_div(d_.args.samples, s.samples), groups));
     const double block =
@@ -321,9 +316,9 @@ class TiledPlan {
     }
     a.source.phases = Divisor::of(axes_[2].source_phases);
     a.result.phases = Divisor::of(axes_[2].result_phases);
-    a.source.packs = has_packs(d_.problem[d_.source]);
-    a.result.packs = has_packs(d_.problem[d_.result]) &&
-                     (a.tiles[2].value == 1 || a.result.origin[2] % kTilePack == 0);
+    a.source.packs = source_packs_;
+    a.result.packs =
+        result_packs_ && (a.tiles[2].value == 1 || a.result.origin[2] % kTilePack == 0);
     int bytes = 0;
     const auto take = [&](int64_t more) {
       return std::exchange(bytes, bytes + narrow(round_up(more, 16)));
@@ -396,7 +391,7 @@ class TiledPlan {
   Kernel kernel_;
   Phased axes_[3];
   int64_t weight_pitch_, weights_;
-  bool stores_directly_, packed_;
+  bool source_packs_, result_packs_, stores_directly_;
   std::vector<Chunk> chunks_;
   std::vector<size_t> list_ends_;
 };

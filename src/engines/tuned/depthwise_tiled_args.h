@@ -12,12 +12,8 @@ namespace dnnshim::impl::tuned {
 constexpr int kTilePack = 4;  // the elements that one instruction moves
 constexpr int kMostChunks = 64;
 
-// The columns of a patch: of one with 4 rows, and of one with a single row. The second is an odd
-// number of packs, so that neighbouring threads read different banks.
-constexpr int kSquarePatch = 4;
-constexpr int kRowPatch = 12;
-
-// Patch rows and columns, and the most taps across a chunk.
+// Patch rows and columns, and the most taps across a chunk. A patch of one row is an odd number of
+// packs, so that neighbouring threads read different banks.
 #define DNNSHIM_TILED_FILTERS(X) X(4, 4, 5) X(4, 4, 9) X(1, 12, 17)
 // The same for a filter gradient, whose chunks have a fixed number of taps down and across.
 #define DNNSHIM_TILED_GRADIENTS(X) \

@@ -40,11 +40,7 @@ std::optional<Lines> lines_of(const Problem& p) {
   return lines;
 }
 
-int bits_for(int64_t count) {
-  int bits = 0;
-  while (int64_t{1} << bits < count) ++bits;
-  return bits;
-}
+int bits_for(int64_t count) { return narrow(Divisor::of(count).shift); }
 
 struct Stage {
   LineArgs args;

@@ -47,35 +47,34 @@ class SeparablePlan {
   double cost() const { return cost_; }
 
   std::optional<Candidate> candidate() const {
-    const std::optional<Shape>& shape = shape_;
-    if (!shape || blocks(*shape) > INT32_MAX) return {};
+    if (!shape_ || blocks(*shape_) > INT32_MAX) return {};
     SeparableArgs a = args_;
     if (p_.has(kX)) a.x = operand_of(p_[kX]);
     if (back_) a.dx = operand_of(p_[kDx]);
     a.y = operand_of(p_[kY]);
     a.channels = narrow(p_[kY].dims[1]);
-    a.channel_tiles = Divisor::of(ceil_div(groups_, shape->groups));
-    a.outer = narrow(channels_last_ ? 1 : shape->groups);
-    a.inner = narrow(channels_last_ ? shape->groups : 1);
+    a.channel_tiles = Divisor::of(ceil_div(groups_, shape_->groups));
+    a.outer = narrow(channels_last_ ? 1 : shape_->groups);
+    a.inner = narrow(channels_last_ ? shape_->groups : 1);
     a.type = p_.type();
     a.skip_nan = pool_of(p_).skip_nan;
-    const Needs needs = needs_of(shape->length);
+    const Needs needs = needs_of(shape_->length);
     const auto bytes = [&](double for_group) {
-      return narrow(round_up(static_cast<int64_t>(for_group) * shape->groups, 16));
+      return narrow(round_up(static_cast<int64_t>(for_group) * shape_->groups, 16));
     };
     a.second_buffer = bytes(needs.buffers[0]);
     int total = a.second_buffer + bytes(needs.buffers[1]);
     for (int i = 0; i < kMaxSpatial; ++i) {
-      a.length[i] = narrow(shape->length[i]);
+      a.length[i] = narrow(shape_->length[i]);
       a.tiles[i] = Divisor::of(ceil_div(extents_[i], a.length[i]));
       a.winners[i] = std::exchange(total, total + bytes(needs.winners[i]));
     }
-    const Launch launch{nullptr, static_cast<int64_t>(blocks(*shape)), division_.threads, total};
+    const Launch launch{nullptr, static_cast<int64_t>(blocks(*shape_)), division_.threads, total};
     const std::string kernel =
         cat("separable_", p_.op == Op::maxpool ? "maximum" : "average", back_ ? "_dx_" : "_",
             name_of(wide_type(p_.type())), "_", division_.lanes);
-    return Candidate(cat("separable ", shape->groups * division_.lanes, "x",
-                         extents_text(shape->length.data(), kMaxSpatial), " by ", launch.threads,
+    return Candidate(cat("separable ", shape_->groups * division_.lanes, "x",
+                         extents_text(shape_->length.data(), kMaxSpatial), " by ", launch.threads,
                          "x", division_.lanes),
                      [a, launch, kernel, op = p_.op, &gpu = gpu_] {
                        return make_step(

@@ -57,4 +57,12 @@ bool has_vectors(const Layout& tensor, const std::vector<Run<N>>& axes, size_t k
   return axes[along].extent % lanes == 0 && tensor.alignment >= lanes * size_of(tensor.type);
 }
 
+// The same for a tensor by itself, with its axes as they are.
+inline bool has_packs(const Layout& tensor, int along, int64_t lanes) {
+  for (int axis = 0; axis < kMaxRank; ++axis) {
+    if (axis == along ? tensor.strides[axis] != 1 : tensor.strides[axis] % lanes != 0) return false;
+  }
+  return tensor.dims[along] % lanes == 0 && tensor.alignment >= lanes * size_of(tensor.type);
+}
+
 }  // namespace dnnshim::impl::tuned

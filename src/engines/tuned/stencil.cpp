@@ -217,12 +217,10 @@ std::vector<Candidate> candidates_for(const Problem& p, const StencilProblem& s,
     const char* const way = division.staged ? "staged" : s.pairs ? "paired" : "direct";
     const std::string name = cat(way, " ", blocks.args.run, " by ", blocks.launch.threads,
                                  s.stencil == Stencil::filter_dw ? cat(" in ", blocks.parts) : "");
-    const auto same = [&](const Candidate& other) { return other.name == name; };
-    if (!blocks.fits || std::any_of(candidates.begin(), candidates.end(), same)) continue;
-    candidates.emplace_back(
-        name, [p, s, args = blocks.args, launch = blocks.launch, parts = blocks.parts, way, &gpu] {
-          return build(p, s, args, launch, parts, way, gpu);
-        });
+    if (!blocks.fits) continue;
+    append_new(candidates,
+               {{name, [p, s, args = blocks.args, launch = blocks.launch, parts = blocks.parts, way,
+                        &gpu] { return build(p, s, args, launch, parts, way, gpu); }}});
   }
   return candidates;
 }

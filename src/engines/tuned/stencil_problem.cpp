@@ -8,6 +8,8 @@
 
 #include "core/checked.h"
 #include "core/defs/window.h"
+#include "engines/tuned/filter_sum.h"
+#include "engines/tuned/runs.h"
 
 namespace dnnshim::impl::tuned {
 namespace {
@@ -52,13 +54,6 @@ void set_rows(Tensor& t, int step, int low, int high) {
   t.high = high;
 }
 
-bool pairs(const Layout& tensor) {
-  const auto even = [](int64_t value) { return value % 2 == 0; };
-  const Extents& s = tensor.strides;
-  return s[1] == 1 && even(tensor.dims[1]) && even(s[0]) && even(s[2]) && even(s[3]) &&
-         even(s[4]) && tensor.alignment >= 2 * size_of(tensor.type);
-}
-
 void choose_kernel(const Problem& p, StencilProblem& s) {
 #define DNNSHIM_TRY(K, S, D, unused)                                     \
   if (s.window == 0 && has_window(p, K, S) && ((D) == 3 || !is_3d(p))) { \
@@ -91,12 +86,10 @@ void set_filter(const Problem& p, StencilProblem& s) {
     a.h.pad_before = s.window - 1 - a.h.pad_before;
     a.w.pad_before = s.window - 1 - a.w.pad_before;
   }
-  const Extents& strides = p[kW].strides;
-  const int sign = conv_of(p).flip != as_forward ? -1 : 1;
-  if (sign < 0) s.first_tap = (s.window - 1) * (strides[3] + strides[4]) * size_of(s.type);
-  a.filter_c = strides[0];
-  a.filter_h = sign * narrow(strides[3]);
-  a.filter_w = sign * narrow(strides[4]);
+  const Operand taps = taps_of(p[kW], conv_of(p).flip != as_forward, s.first_tap);
+  a.filter_c = taps.c;
+  a.filter_h = taps.along[1];
+  a.filter_w = taps.along[2];
   a.bias_c = p[kBias].strides[1];
 }
 
@@ -162,7 +155,7 @@ std::optional<StencilProblem> convert(const Problem& p) {
   for (const auto& [slot, tensor] : roles) {
     if (slot == kSlotCount) continue;
     s.packed = s.packed && is_packed(p[slot], Format::channels_first);
-    s.pairs = s.pairs && pairs(p[slot]);
+    s.pairs = s.pairs && has_packs(p[slot], 1, 2);
   }
   s.pairs = s.pairs && !s.packed;
   s.channels_last = nearest_format(p.input()) == Format::channels_last;
