@@ -22,17 +22,31 @@ bool classic_comes_first(const Problem& p, const Rule& rule) {
 // https://github.com/pytorch/pytorch/issues/170138
 bool suits_channels_last(const Problem& p) { return conv_of(p).groups == 1 || p[kW].dims[1] >= 4; }
 
-// Tensor cores need channels last, but for a product of matrices.
+// A 1x1 window is a product of matrices, which cuDNN runs well with channels first too, unless it
+// has to gather the cells or cannot load them in whole vectors.
+bool product_is_awkward(const Problem& p, const Rule& rule) {
+  if (conv_of(p).stride != Axes{1, 1, 1}) return data_bytes(p) >= rule.strided_product_bytes;
+  constexpr int64_t kVectorBytes = 16;
+  const bool gradient = p.pass == Pass::dw && !p.tf32;
+  return p[kX].bytes() / p[kX].dims[0] / p[kX].dims[1] % kVectorBytes != 0 &&
+         data_bytes(p) >= rule.ragged_product_bytes &&
+         std::min(p[kW].dims[0], p[kW].dims[1]) >=
+             (gradient ? rule.ragged_gradient_channels : rule.ragged_product_channels);
+}
+
+// Tensor cores need channels last.
 bool transposing_pays(const Problem& p, const Rule& rule) {
   return suits_channels_last(p) &&
-         (conv_of(p).size != Axes{1, 1, 1} || (p.has_epilogue() && !p.tf32)) &&
+         (conv_of(p).size != Axes{1, 1, 1} || (p.has_epilogue() && !p.tf32) ||
+          product_is_awkward(p, rule)) &&
          (!is_first_layer(p) || (is_3d(p) && is_half(p.type()))) &&
          data_bytes(p) >= (p.tf32 ? rule.tf32_transposed_bytes : rule.half_transposed_bytes);
 }
 
+// It pads a 3x3 window to 4x4, which in TF32 costs more than it gains.
 bool space_to_depth_pays(const Problem& p, const Rule& rule) {
-  return data_bytes(p) >=
-         (p.tf32 ? rule.tf32_space_to_depth_bytes : rule.half_space_to_depth_bytes);
+  if (!p.tf32) return data_bytes(p) >= rule.half_space_to_depth_bytes;
+  return conv_of(p).size[2] > 3 && data_bytes(p) >= rule.tf32_space_to_depth_bytes;
 }
 
 bool has_winograd(const Problem& p) {
@@ -161,7 +175,8 @@ bool folding_pays(const Problem& p, const Folding& folding, Merit own, const Rul
   if (conv_of(p).size == Axes{1, 1, 1}) return false;
   const bool half = is_half(p.type());
   if (!folding.into_batch)
-    return data_bytes(p) >= (half ? rule.half_joined_bytes : rule.float_joined_bytes);
+    return data_bytes(p) >=
+           (half || p.tf32 ? rule.tensor_core_joined_bytes : rule.exact_joined_bytes);
   if (is_first_layer(p)) return data_bytes(p) >= rule.first_layer_folded_bytes;
   return data_bytes(p) >= (half ? rule.half_folded_bytes : rule.float_folded_bytes);
 }

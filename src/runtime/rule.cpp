@@ -8,9 +8,8 @@ namespace {
 // The columns of the table. `scripts/sweep` measures one.
 //   0   Any other GPU. cuDNN's own choice stands, unless ours is sure to win. The rows that
 //       choose between two kernels of our own follow the measured column.
-//   90  Measured on an NVIDIA H100 80GB HBM3 with cuDNN 9.19. The sweep has no problem with a
-//   scaled
-//       result or a very large x, so second_pass_bytes and the thin rows are from single problems.
+//   90  Measured on an NVIDIA H100 80GB HBM3 with cuDNN 9.19. The sweep has no scaled result
+//       and no very large x, so second_pass_bytes and the thin rows are from single problems.
 constexpr int kArchitectures[] = {0, 90};
 
 constexpr struct {
@@ -21,14 +20,18 @@ constexpr struct {
     // clang-format off
     DNNSHIM_ROW(half_transposed_bytes,      kNever,  0)
     DNNSHIM_ROW(tf32_transposed_bytes,      kNever,  1 << 20)
+    DNNSHIM_ROW(strided_product_bytes,      kNever,  1 << 20)
+    DNNSHIM_ROW(ragged_product_bytes,       kNever,  3 << 21)
+    DNNSHIM_ROW(ragged_product_channels,    kNever,  256)
+    DNNSHIM_ROW(ragged_gradient_channels,   kNever,  32)
     DNNSHIM_ROW(half_space_to_depth_bytes,  kNever,  3 << 19)
     DNNSHIM_ROW(tf32_space_to_depth_bytes,  kNever,  1 << 26)
     DNNSHIM_ROW(classic_first_layer_bytes,  kNever,  1 << 25)
-    DNNSHIM_ROW(half_folded_bytes,          kNever,  1 << 20)
+    DNNSHIM_ROW(half_folded_bytes,          kNever,  0)
     DNNSHIM_ROW(float_folded_bytes,         kNever,  3 << 25)
     DNNSHIM_ROW(first_layer_folded_bytes,   kNever,  0)
-    DNNSHIM_ROW(half_joined_bytes,          kNever,  kNever)
-    DNNSHIM_ROW(float_joined_bytes,         kNever,  0)
+    DNNSHIM_ROW(tensor_core_joined_bytes,   kNever,  kNever)
+    DNNSHIM_ROW(exact_joined_bytes,         kNever,  0)
     DNNSHIM_ROW(gradient_folded_bytes,      kNever,  0)
     DNNSHIM_ROW(winograd_products,          kNever,  1 << 27)
     DNNSHIM_ROW(winograd_channels,          kNever,  32)
@@ -36,6 +39,8 @@ constexpr struct {
     DNNSHIM_ROW(second_pass_bytes,          1 << 24, 1 << 24)
     DNNSHIM_ROW(own_gradient_terms,         kNever,  192)
     DNNSHIM_ROW(cudnn_gradient_weights,     0,       1 << 19)
+    DNNSHIM_ROW(octet_group_elements,       kNever,  0)
+    DNNSHIM_ROW(octet_filling_bytes,        1 << 23, 1 << 23)
     DNNSHIM_ROW(thin_source_bytes,          kNever,  1 << 29)
     DNNSHIM_ROW(thin_filters,               0,       4)
     DNNSHIM_ROW(own_depthwise_elements,     1 << 20, 0)
@@ -50,7 +55,9 @@ constexpr struct {
     DNNSHIM_ROW(whole_channel_bytes,        1 << 18, 1 << 18)
     DNNSHIM_ROW(whole_channel_bytes_if_few, 1 << 15, 3 << 15)
     DNNSHIM_ROW(whole_ragged_bytes,         1 << 23, 1 << 23)
-    DNNSHIM_ROW(strip_rows,                 256,     1 << 11)
+    DNNSHIM_ROW(small_block_bytes,          3 << 15, 3 << 15)
+    DNNSHIM_ROW(resident_bytes,             0,       3 << 26)
+    DNNSHIM_ROW(strip_rows,                 256,     896)
     DNNSHIM_ROW(thread_rows,                16,      16)
 // clang-format on
 #undef DNNSHIM_ROW

@@ -98,7 +98,8 @@ class Tuned : public testing::TestWithParam<const char*> {
     try {
       return candidate.build();
     } catch (const Error& error) {
-      const bool is_new = candidate.name == "resident" || contains(candidate.name, "bands");
+      const bool is_new = candidate.name == "resident" || contains(candidate.name, "bands") ||
+                          contains(candidate.name, "octets");
       if (!is_new || error.status() != Status::not_supported) throw;
       return nullptr;
     }
@@ -109,7 +110,10 @@ class Tuned : public testing::TestWithParam<const char*> {
     const DeviceScope scope(context_->device());
     const Problem p = parse_problem(line);
     if (gpu_->room().shared_bytes < offered_room.shared_bytes) return "";
-    const StepPtr step = build(tuned::candidates(normalise(p), *gpu_).back());
+    StepPtr step;
+    for (const Candidate& candidate : tuned::candidates(normalise(p), *gpu_)) {
+      if (candidate.name == "resident") step = build(candidate);
+    }
     if (step == nullptr) return "";
     EXPECT_EQ(first_failure(*context_, p, std::make_shared<Plan>(p, nullptr, step)), "") << line;
     Summary summary;
@@ -407,6 +411,26 @@ TEST_P(Tuned, DenseFilterGradient) {
   }
 }
 
+TEST_P(Tuned, FilterGradientOfNarrowGroups) {
+  for (int i = 0; i < 24 * rounds_ && !HasFailure(); ++i) {
+    const bool last = i % 2 == 0;
+    const int64_t width = int64_t{1} << (up_to(4) - 1);
+    const int64_t channels = last ? 8 * up_to(10) : width * (8 / width + up_to(4));
+    const std::string filter = cat(" w=", channels, "x", width, "x");
+    const std::string shapes[] = {
+        cat(40 + up_to(last ? 200 : 2000), filter, up_to(32), " pad=", up_to(9), ":", up_to(20)),
+        cat(8 + up_to(20), "x", 8 + up_to(20), filter, up_to(4), "x", up_to(4), pads(4),
+            pick({"", "", " dilation=2"})),
+        cat(3 + up_to(4), "x", 3 + up_to(9), "x", 3 + up_to(9), filter, up_to(3), "x3x3 pad=1")};
+    const Problem p = parse_problem(cat(
+        "conv pass=dw x=", up_to(3), "x", channels, "x", shapes[i % 3],
+        " groups=", channels / width, last ? " layout=nhwc" : "", pick({"", "", " stride=2"}),
+        pick({" type=f16", " type=bf16"}), pick({"", " flip=1"}), pick({"", " alpha=2 beta=0.5"})));
+    EXPECT_FALSE(tuned::group_gradient_candidates(normalise(p), *gpu_).empty()) << problem_line(p);
+    check(p);
+  }
+}
+
 TEST_P(Tuned, WideAndGlobalPooling) {
   const auto op = [&] {
     return cat(pick({"avgpool", "avgpool padcount=1", "maxpool", "maxpool nan=skip"}),
@@ -552,13 +576,13 @@ TEST_P(Tuned, MaxPoolingAgreesWithThePlainKernelsOnTiesNanAndInfinity) {
 TEST_P(Tuned, AnInfiniteCellSpoilsOnlyTheTapsThatTouchIt) {
   for (const char* keys : {"", " layout=nhwc", " layout=nhwc type=f16", " stride=2", " type=f16"}) {
     const Problem p = parse_problem(
-        cat("conv x=1x2x7x", contains(keys, "f16") ? 8 : 7, " w=2x1x3x3 groups=2 pass=dw", keys));
+        cat("conv x=1x8x7x", contains(keys, "f16") ? 8 : 7, " w=8x1x3x3 groups=8 pass=dw", keys));
     Inputs inputs = make_inputs(p, Values::integer);
     inputs[kX].values.back() = HUGE_VAL;  // without padding, only the last tap reaches it
     each_candidate(p, [&](const PlanPtr& plan) {
       const std::vector<double> taps = output_of(p, plan, inputs, kW);
       EXPECT_EQ(std::count_if(taps.begin(), taps.end(), [](double t) { return std::isfinite(t); }),
-                17);
+                8 * 9 - 1);
     });
   }
 }

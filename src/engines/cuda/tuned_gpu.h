@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "engines/cuda/images.h"
 #include "runtime/cuda_device.h"
 
@@ -12,7 +14,10 @@ class TunedGpu : public tuned::Gpu {
 
   int multiprocessors() const override { return device_.multiprocessors(); }
   tuned::Room room() const override {
-    return {device_.multiprocessors(), device_.info().cooperative_shared_bytes};
+    // Or else one block of another stream's kernel would hold the launch back.
+    constexpr int kLeftFree = 4;
+    return {std::max(device_.multiprocessors() - kLeftFree, 1),
+            device_.info().cooperative_shared_bytes};
   }
   const Rule& rule() const override { return device_.rule(); }
   Launch prepare(tuned::Family family, const std::string& name, Launch launch) override {

@@ -153,11 +153,9 @@ class GraphEngine : public Engine {
     if (config == nullptr) return {};
     const Candidate own(cat("choice ", index + 1),
                         [this, config = *config, problem] { return build(config, *problem); });
-    Candidate rest("", nullptr);
+    Candidate rest = deferred(
+        [this, index, suggestions, problem] { return from(index + 1, suggestions, problem); });
     rest.last_resort = problem->policy.quick && suggestions->is_dear(index + 1);
-    rest.more = [this, index, suggestions, problem] {
-      return from(index + 1, suggestions, problem);
-    };
     return {own, rest};
   }
 

@@ -1,9 +1,10 @@
-// The entry points of depthwise convolution with any window, and of the dense filter gradient.
+// The entry points of depthwise convolution with any window, and of the other filter gradients.
 #include "engines/tuned/conv_gradient.cuh"
 #include "engines/tuned/depthwise_band.cuh"
 #include "engines/tuned/depthwise_band_gradient.cuh"
 #include "engines/tuned/depthwise_direct.cuh"
 #include "engines/tuned/depthwise_tiled.cuh"
+#include "engines/tuned/group_gradient.cuh"
 
 namespace dnnshim::impl::tuned {
 
@@ -43,5 +44,12 @@ DNNSHIM_BANDS(bf16)
   DNNSHIM_KERNEL(conv_gradient_##filters, (kGradientThreads, 4), ConvGradientArgs, \
                  ConvGradient<filters>::run)
 DNNSHIM_GRADIENT_TILES(DNNSHIM_CONV_GRADIENT)
+
+#define DNNSHIM_GROUP_GRADIENT(pairs, T)                                                      \
+  DNNSHIM_KERNEL(group_gradient_##pairs##_##T, (kBlockThreads, group_gradient_blocks(pairs)), \
+                 GroupGradientArgs, GroupGradient<T, pairs>::run)
+#define DNNSHIM_GROUP_GRADIENTS(pairs) \
+  DNNSHIM_GROUP_GRADIENT(pairs, f16) DNNSHIM_GROUP_GRADIENT(pairs, bf16)
+DNNSHIM_TAP_PAIRS(DNNSHIM_GROUP_GRADIENTS)
 
 }  // namespace dnnshim::impl::tuned

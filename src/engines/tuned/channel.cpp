@@ -210,7 +210,8 @@ std::vector<Division> divisions(const Problem& p, const Gpu& gpu) {
                                                       : rule.whole_channel_bytes_if_few) &&
       (!ragged || data.bytes() <= rule.whole_ragged_bytes);
   // Several small blocks on a multiprocessor hide each other's waits.
-  const bool shares = channels > gpu.multiprocessors();
+  const bool shares = channels > gpu.multiprocessors() && bytes <= rule.small_block_bytes
+                                                                       << (sums == 4);
   all.insert(wins ? all.begin() : all.end(), {{0, shares ? kBlockThreads : kMostChannelThreads},
                                               {0, shares ? kMostChannelThreads : kBlockThreads}});
   return all;
@@ -256,12 +257,11 @@ std::vector<Candidate> channel_candidates(const Problem& p, Gpu& gpu) {
         });
   }
   const Candidate spare = candidates[0];
-  add_strip_candidates(*flat, gpu, candidates);
-  if (p.leaves_result()) return candidates;
-  // Last, so that only timing picks it: it waits until it has the whole GPU to itself.
   if (auto resident = resident_candidate(*flat, gpu, spare)) {
-    candidates.push_back(std::move(*resident));
+    const bool wins = flat->input().bytes() * (sums_of(p) / 2) <= gpu.rule().resident_bytes;
+    candidates.insert(wins ? candidates.begin() : candidates.end(), std::move(*resident));
   }
+  add_strip_candidates(*flat, gpu, candidates);
   return candidates;
 }
 

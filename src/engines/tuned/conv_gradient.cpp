@@ -1,6 +1,4 @@
 // Plans the dense filter gradient in exact float32.
-#include <cmath>
-
 #include "core/defs/window.h"
 #include "engines/tuned/conv_gradient_args.h"
 #include "engines/tuned/filter_sum.h"
@@ -13,16 +11,8 @@ constexpr int64_t kMostInFloat = 1 << 12;
 
 bool takes(const Problem& p) {
   const ConvParams& conv = conv_of(p);
-  double reach = 0;
-  for (int i = 0; i < kMaxSpatial; ++i) {
-    reach +=
-        (std::abs(static_cast<double>(conv.pad_before[i])) + static_cast<double>(conv.reach(i)) +
-         static_cast<double>(p[kY].dims[2 + i]) * static_cast<double>(conv.stride[i])) *
-        (std::abs(static_cast<double>(p[kX].strides[2 + i])) + 1);
-  }
   return p.pass == Pass::dw && p.type() == Type::f32 && !p.tf32 && conv.groups == 1 &&
-         conv.size[0] + conv.size[1] + conv.size[2] < 32 && has_narrow_offsets(p) &&
-         reach < 1 << 30 && p[kW].count() < 1 << 27 &&
+         conv.size[0] + conv.size[1] + conv.size[2] < 32 && has_narrow_reach(p) &&
          p[kY].count() > p[kY].dims[0] * p[kY].dims[1] &&
          (p[kX].dims[1] == 1 || nearest_format(p[kX]) == Format::channels_first) &&
          (p[kY].dims[1] == 1 || nearest_format(p[kY]) == Format::channels_first);

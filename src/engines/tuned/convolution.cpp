@@ -25,14 +25,16 @@ std::vector<Candidate> conv_candidates(const Problem& p, Gpu& gpu) {
   const std::optional<Depthwise> d = as_depthwise(p);
   if (!d) {
     if (const std::optional<Depthwise> thin = as_thin(p)) return direct_candidates(*thin, gpu);
-    return p.pass == Pass::dw && conv_of(p).groups == 1 ? conv_gradient_candidates(p, gpu)
-                                                        : stencil_candidates(p, gpu);
+    if (p.pass != Pass::dw) return {};
+    return is_half(p.type()) ? group_gradient_candidates(p, gpu) : conv_gradient_candidates(p, gpu);
   }
   const auto compiled = deferred([p, &gpu] { return stencil_candidates(p, gpu); });
   const auto of = [&](decltype(direct_candidates)* list) {
     return deferred([list, d = *d, &gpu] { return list(d, gpu); });
   };
-  if (d->channels_last) return {compiled, of(direct_candidates)};
+  // Seven eighths of its products are wasted here, so it seldom wins.
+  const auto octets = deferred([p, &gpu] { return group_gradient_candidates(p, gpu); });
+  if (d->channels_last) return {compiled, of(direct_candidates), octets};
 
   const Rule& rule = gpu.rule();
   std::vector<Candidate> all{compiled, of(tiled_candidates), of(direct_candidates)};
@@ -41,6 +43,7 @@ std::vector<Candidate> conv_candidates(const Problem& p, Gpu& gpu) {
                      : d->args.taps < rule.band_compiled_taps ? all.begin() + 1
                                                               : all.begin();
   all.insert(place, of(band_candidates));
+  all.push_back(octets);
   return all;
 }
 
@@ -51,6 +54,7 @@ bool conv_beats_cudnn(const Problem& p, const Rule& rule) {
     return p.pass == Pass::fwd && p[kW].count() > p[kW].dims[0] * p[kW].dims[1] &&
            p[kX].bytes() >= rule.thin_source_bytes && p[kY].dims[1] <= rule.thin_filters;
   }
+  if (is_half(p.type())) return p[kX].count() >= rule.octet_group_elements;
   return p[kY].count() / p[kY].dims[1] >= rule.own_gradient_terms &&
          (is_3d(p) || p[kW].count() < rule.cudnn_gradient_weights);
 }

@@ -1,5 +1,6 @@
 // Depthwise convolution in two dimensions, with one filter for each channel.
 #include "engines/tuned/filter_sum_args.h"
+#include "engines/tuned/lookahead.cuh"
 #include "engines/tuned/stencil_blocks.cuh"
 
 namespace dnnshim::impl::tuned {
@@ -127,7 +128,9 @@ DNNSHIM_SHARED void direct_filter_gradient(const StencilArgs& a) {
   DirectBlock<T, kLanes, false> block(a);
   FilterGradient<kWindow, kStride, Volume<T, kLanes, false, false>> gradient;
   DNNSHIM_ROLLED
-  for (; block.works; block.take(a, block.index + a.job_step)) {
+  for (int round = 1; block.works; block.take(a, block.index + a.job_step), ++round) {
+    look_ahead(a.source_ahead, a.source.data, round);
+    look_ahead(a.second_ahead, a.second.data, round);
     gradient.add(a, block.job, block.view(a.source), block.view(a.second));
   }
   const int64_t first = int64_t{block.part} * a.channels.value + block.first_channel;

@@ -1,5 +1,7 @@
 #include "engines/tuned/filter_sum.h"
 
+#include <cmath>
+
 namespace dnnshim::impl::tuned {
 
 Operand taps_of(const Layout& filter, bool flipped, int64_t& first_tap) {
@@ -11,6 +13,31 @@ Operand taps_of(const Layout& filter, bool flipped, int64_t& first_tap) {
     if (flipped) first_tap += (filter.dims[2 + axis] - 1) * stride * size_of(filter.type);
   }
   return taps;
+}
+
+bool has_narrow_reach(const Problem& p) {
+  const ConvParams& conv = conv_of(p);
+  double reach = 0;
+  for (int i = 0; i < kMaxSpatial; ++i) {
+    reach +=
+        (std::abs(static_cast<double>(conv.pad_before[i])) + static_cast<double>(conv.reach(i)) +
+         static_cast<double>(p[kY].dims[2 + i]) * static_cast<double>(conv.stride[i])) *
+        (std::abs(static_cast<double>(p[kX].strides[2 + i])) + 1);
+  }
+  return has_narrow_offsets(p) && reach < 1 << 30 && p[kW].count() < 1 << 27;
+}
+
+Lookahead lookahead_of(const Problem& p, Slot slot, double rounds, int64_t blocks) {
+  // Two rounds must fit the cache.
+  const double kMostInRound = (getenv("X_MOST") ? atoi(getenv("X_MOST")) : 16) << 20;  // TEMP
+  constexpr int64_t kVector = 16;
+  const Layout& t = p[slot];
+  if (!is_packed(t, Format::channels_last) || t.alignment < kVector || rounds <= 1 ||
+      static_cast<double>(p[kX].bytes() + p[kY].bytes()) > kMostInRound * rounds) {
+    return {};
+  }
+  const auto in_round = static_cast<int64_t>(static_cast<double>(t.bytes()) / rounds);
+  return {t.bytes() / kVector * kVector, narrow(ceil_div(in_round, blocks * kVector) * kVector)};
 }
 
 FilterSum::FilterSum(const Problem& p, int64_t parts, Gpu& gpu) : gpu_(&gpu) {

@@ -2,6 +2,7 @@
 
 #include "core/checked.h"
 #include "engines/tuned/filter_sum_args.h"
+#include "engines/tuned/lookahead_args.h"
 #include "engines/tuned/tuned.h"
 
 namespace dnnshim::impl::tuned {
@@ -9,6 +10,14 @@ namespace dnnshim::impl::tuned {
 // Strides from the first tap, which is the last in memory if the filter is flipped. `first_tap`
 // gets its place, in bytes.
 Operand taps_of(const Layout& filter, bool flipped, int64_t& first_tap);
+
+// Whether an int can count a filter gradient's weights, and the offset of any cell that a window
+// covers, padding included.
+bool has_narrow_reach(const Problem& problem);
+
+// For x or dy, if a filter gradient's blocks take that many rounds over them, in the order of the
+// samples.
+Lookahead lookahead_of(const Problem& problem, Slot slot, double rounds, int64_t blocks);
 
 // The launch that adds up the parts of a filter gradient, which lie in the workspace.
 class FilterSum {

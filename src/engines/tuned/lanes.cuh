@@ -256,6 +256,17 @@ DNNSHIM_SHARED void start_copy(void* shared, const void* global) {
   Pack<f32, 4>::at(static_cast<const f32*>(global)).put(static_cast<f32*>(shared));
 #endif
 }
+// The same, but with zeros unless the source `exists`.
+DNNSHIM_SHARED void start_copy_or_clear(bool exists, void* shared, const void* global) {
+#if DNNSHIM_AMPERE
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
+                   static_cast<unsigned>(__cvta_generic_to_shared(shared))),
+               "l"(global), "r"(exists ? 16 : 0));
+#else
+  if (exists) return start_copy(shared, global);
+  Pack<f32, 4>{}.put(static_cast<f32*>(shared));
+#endif
+}
 // The same for one float, which is 0 unless it `exists`.
 DNNSHIM_SHARED void start_word_copy(bool exists, float* shared, const void* global) {
 #if DNNSHIM_AMPERE

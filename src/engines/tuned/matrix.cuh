@@ -43,4 +43,25 @@ DNNSHIM_SHARED void add_matrix_product(const uint32_t (&left)[4], const Pack<T, 
 #endif
 }
 
+// Loads four 8 x 8 matrices of 16-bit elements from shared memory. Thread 8 * m + r of the warp
+// gives row r of matrix m. In word m, thread 4 * g + t gets rows 2 * t and 2 * t + 1 of column g.
+DNNSHIM_SHARED void load_transposed(const char* row, uint32_t (&words)[4]) {
+#if DNNSHIM_AMPERE
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+               : "r"(static_cast<unsigned>(__cvta_generic_to_shared(row)))
+               : "memory");
+#elif defined(__CUDACC__)
+  words[0] = words[1] = words[2] = words[3] = 0;  // the host refuses such a build
+#else
+  uint16_t all[32][8];
+  gather_in_warp(row, all, sizeof all[0]);
+  const int lane = thread_index() % 32;
+  for (int m = 0; m < 4; ++m) {
+    const int first = m * 8 + lane % 4 * 2;
+    words[m] = uint32_t{all[first + 1][lane / 4]} << 16 | all[first][lane / 4];
+  }
+#endif
+}
+
 }  // namespace dnnshim::impl::tuned

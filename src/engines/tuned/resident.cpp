@@ -55,7 +55,7 @@ std::optional<Candidate> resident_candidate(const Problem& p, Gpu& gpu, const Ca
   const Layout& data = p.input();
   const int sums = sums_of(p);
   const int64_t lanes = kVectorBytes / size_of(data.type);
-  if (sums < 2 || data.dims[4] != 1 || data.dims[1] % lanes != 0) return {};
+  if (sums < 2 || p.leaves_result() || data.dims[4] != 1 || data.dims[1] % lanes != 0) return {};
   const Room room = gpu.room();
   const int tensors = sums / 2;
   const int step_bytes = tensors * kResidentThreads * kVectorBytes;

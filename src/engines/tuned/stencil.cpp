@@ -155,7 +155,7 @@ class Blocks {
   Patch patch_;
 };
 
-StepPtr build(const Problem& p, const StencilProblem& s, const StencilArgs& unbound, Launch launch,
+StepPtr build(const Problem& p, const StencilProblem& s, StencilArgs unbound, Launch launch,
               int64_t parts, const char* way, Gpu& gpu) {
   const Family family = pools(p) ? Family::pool : Family::depthwise;
   launch = gpu.prepare(family,
@@ -163,6 +163,11 @@ StepPtr build(const Problem& p, const StencilProblem& s, const StencilArgs& unbo
                            "_", impl::name_of(s.type)),
                        launch);
   const FilterSum sum = s.stencil == Stencil::filter_dw ? FilterSum(p, parts, gpu) : FilterSum();
+  if (unbound.job_step > 0) {
+    const double rounds = 1.0 * unbound.total / unbound.job_step;
+    unbound.source_ahead = lookahead_of(p, s.source, rounds, launch.blocks);
+    unbound.second_ahead = lookahead_of(p, s.second, rounds, launch.blocks);
+  }
   const auto run = [=, &gpu](const Pointers& data, const Scalars& scalars, char* workspace,
                              Stream stream) {
     const auto at = [&](Slot slot) { return slot == kSlotCount ? nullptr : data[slot]; };

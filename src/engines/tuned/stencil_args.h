@@ -11,6 +11,7 @@
 
 #include "engines/plain/kernel_args.h"
 #include "engines/tuned/divisor.h"
+#include "engines/tuned/lookahead_args.h"
 
 namespace dnnshim::impl::tuned {
 
@@ -142,6 +143,7 @@ struct StencilArgs {
   int group, total;
   // A filter gradient's thread goes on to a later sample if staged, or else to a later job.
   int samples, sample_step, job_step;
+  Lookahead source_ahead, second_ahead;
 
   float alpha, beta;
   float floor;  // 0 for a ReLU, or else -inf

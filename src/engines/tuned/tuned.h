@@ -39,6 +39,7 @@ std::vector<Candidate> global_average_candidates(const Problem& problem, Gpu& gp
 std::vector<Candidate> stencil_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> conv_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> conv_gradient_candidates(const Problem& problem, Gpu& gpu);
+std::vector<Candidate> group_gradient_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> double_pool_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> separable_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> global_pool_candidates(const Problem& problem, Gpu& gpu);
