@@ -25,7 +25,8 @@ bool suits_channels_last(const Problem& p) { return conv_of(p).groups == 1 || p[
 // A 1x1 window is a product of matrices, which cuDNN runs well with channels first too, unless it
 // has to gather the cells or cannot load them in whole vectors.
 bool product_is_awkward(const Problem& p, const Rule& rule) {
-  if (conv_of(p).stride != Axes{1, 1, 1}) return data_bytes(p) >= rule.strided_product_bytes;
+  if (conv_of(p).stride != Axes{1, 1, 1})
+    return !p.tf32 || data_bytes(p) >= rule.tf32_strided_bytes;
   constexpr int64_t kVectorBytes = 16;
   const bool gradient = p.pass == Pass::dw && !p.tf32;
   return p[kX].bytes() / p[kX].dims[0] / p[kX].dims[1] % kVectorBytes != 0 &&

@@ -8,8 +8,9 @@ namespace {
 // The columns of the table. `scripts/sweep` measures one.
 //   0   Any other GPU. cuDNN's own choice stands, unless ours is sure to win. The rows that
 //       choose between two kernels of our own follow the measured column.
-//   90  Measured on an NVIDIA H100 80GB HBM3 with cuDNN 9.19. The sweep has no scaled result
-//       and no very large x, so second_pass_bytes and the thin rows are from single problems.
+//   90  Measured with cuDNN 9.19 on an NVIDIA H100 80GB HBM3, and on an H200 for 1x1 windows,
+//       folding, octets and batch norm. The sweep has no scaled result and no very large x, so
+//       second_pass_bytes and the thin rows are from single problems.
 constexpr int kArchitectures[] = {0, 90};
 
 constexpr struct {
@@ -20,10 +21,10 @@ constexpr struct {
     // clang-format off
     DNNSHIM_ROW(half_transposed_bytes,      kNever,  0)
     DNNSHIM_ROW(tf32_transposed_bytes,      kNever,  1 << 20)
-    DNNSHIM_ROW(strided_product_bytes,      kNever,  1 << 20)
-    DNNSHIM_ROW(ragged_product_bytes,       kNever,  3 << 21)
-    DNNSHIM_ROW(ragged_product_channels,    kNever,  256)
-    DNNSHIM_ROW(ragged_gradient_channels,   kNever,  32)
+    DNNSHIM_ROW(tf32_strided_bytes,         kNever,  1 << 25)
+    DNNSHIM_ROW(ragged_product_bytes,       kNever,  3 << 20)
+    DNNSHIM_ROW(ragged_product_channels,    kNever,  160)
+    DNNSHIM_ROW(ragged_gradient_channels,   kNever,  96)
     DNNSHIM_ROW(half_space_to_depth_bytes,  kNever,  3 << 19)
     DNNSHIM_ROW(tf32_space_to_depth_bytes,  kNever,  1 << 26)
     DNNSHIM_ROW(classic_first_layer_bytes,  kNever,  1 << 25)

@@ -13,7 +13,7 @@ struct Rule {
   // Dense convolution. Each is the least value for which the way is taken. Bytes are x's and y's.
   int64_t half_transposed_bytes;  // we move the channels last, which cuDNN would do more slowly
   int64_t tf32_transposed_bytes;
-  int64_t strided_product_bytes;    // the same for a 1x1 window with a stride
+  int64_t tf32_strided_bytes;       // the same for a 1x1 window with a stride
   int64_t ragged_product_bytes;     // or with planes that are not whole vectors
   int64_t ragged_product_channels;  // and then the fewer of channels and filters
   int64_t ragged_gradient_channels;

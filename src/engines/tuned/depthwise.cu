@@ -129,8 +129,10 @@ DNNSHIM_SHARED void direct_filter_gradient(const StencilArgs& a) {
   FilterGradient<kWindow, kStride, Volume<T, kLanes, false, false>> gradient;
   DNNSHIM_ROLLED
   for (int round = 1; block.works; block.take(a, block.index + a.job_step), ++round) {
-    look_ahead(a.source_ahead, a.source.data, round);
-    look_ahead(a.second_ahead, a.second.data, round);
+    if constexpr (sizeof(T) == 2) {
+      look_ahead(a.source_ahead, a.source.data, round);
+      look_ahead(a.second_ahead, a.second.data, round);
+    }
     gradient.add(a, block.job, block.view(a.source), block.view(a.second));
   }
   const int64_t first = int64_t{block.part} * a.channels.value + block.first_channel;

@@ -27,19 +27,6 @@ bool has_narrow_reach(const Problem& p) {
   return has_narrow_offsets(p) && reach < 1 << 30 && p[kW].count() < 1 << 27;
 }
 
-Lookahead lookahead_of(const Problem& p, Slot slot, double rounds, int64_t blocks) {
-  // Two rounds must fit the cache.
-  const double kMostInRound = (getenv("X_MOST") ? atoi(getenv("X_MOST")) : 16) << 20;  // TEMP
-  constexpr int64_t kVector = 16;
-  const Layout& t = p[slot];
-  if (!is_packed(t, Format::channels_last) || t.alignment < kVector || rounds <= 1 ||
-      static_cast<double>(p[kX].bytes() + p[kY].bytes()) > kMostInRound * rounds) {
-    return {};
-  }
-  const auto in_round = static_cast<int64_t>(static_cast<double>(t.bytes()) / rounds);
-  return {t.bytes() / kVector * kVector, narrow(ceil_div(in_round, blocks * kVector) * kVector)};
-}
-
 FilterSum::FilterSum(const Problem& p, int64_t parts, Gpu& gpu) : gpu_(&gpu) {
   const Operand taps = taps_of(p[kW], conv_of(p).flip, first_tap_);
   args_.filter = {

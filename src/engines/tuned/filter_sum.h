@@ -2,7 +2,6 @@
 
 #include "core/checked.h"
 #include "engines/tuned/filter_sum_args.h"
-#include "engines/tuned/lookahead_args.h"
 #include "engines/tuned/tuned.h"
 
 namespace dnnshim::impl::tuned {
@@ -14,10 +13,6 @@ Operand taps_of(const Layout& filter, bool flipped, int64_t& first_tap);
 // Whether an int can count a filter gradient's weights, and the offset of any cell that a window
 // covers, padding included.
 bool has_narrow_reach(const Problem& problem);
-
-// For x or dy, if a filter gradient's blocks take that many rounds over them, in the order of the
-// samples.
-Lookahead lookahead_of(const Problem& problem, Slot slot, double rounds, int64_t blocks);
 
 // The launch that adds up the parts of a filter gradient, which lie in the workspace.
 class FilterSum {

@@ -74,9 +74,6 @@ class Boxes {
               narrow(32 * teams * args.octets.value),
               narrow(std::max(shared_bytes(box_), teams * args.octets.value * sums_bytes))};
     launch.needs_ampere = true;
-    const double rounds = 1.0 * args.box_count / args.parts;
-    args.x.ahead = lookahead_of(p, kX, rounds, launch.blocks);
-    args.dy.ahead = lookahead_of(p, kY, rounds, launch.blocks);
   }
 
   GroupGradientArgs args{};

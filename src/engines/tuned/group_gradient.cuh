@@ -3,7 +3,6 @@
 
 #include "engines/tuned/access.cuh"
 #include "engines/tuned/group_gradient_args.h"
-#include "engines/tuned/lookahead.cuh"
 #include "engines/tuned/matrix.cuh"
 
 namespace dnnshim::impl::tuned {
@@ -25,14 +24,12 @@ class GroupGradient {
 
     float sums[kPairs][4] = {};
     DNNSHIM_ROLLED
-    for (int box = part, round = 1; box < a.box_count; box += a.parts, ++round) {
+    for (int box = part; box < a.box_count; box += a.parts) {
       int at[4] = {box};
       DNNSHIM_UNROLL
       for (int i = 2; i >= 0; --i) at[i + 1] = a.boxes[i].peel(at[0]);
       fetch<false>(a, a.x, at, first_channel, 32 * teams);
       fetch<true>(a, a.dy, at, first_channel, 32 * teams);
-      look_ahead(a.x.ahead, a.x.tensor.data, round);
-      look_ahead(a.dy.ahead, a.dy.tensor.data, round);
       finish_copies();
       DNNSHIM_ROLLED
       for (int cell = team * kCellsAtOnce; cell < a.dy.count; cell += teams * kCellsAtOnce)

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "engines/tuned/divisor.h"
-#include "engines/tuned/lookahead_args.h"
 #include "engines/tuned/operand_args.h"
 
 namespace dnnshim::impl::tuned {
@@ -26,7 +25,6 @@ DNNSHIM_SHARED constexpr int group_gradient_blocks(int pairs) {
 struct GroupGradientArgs {
   struct Box {
     Operand tensor;
-    Lookahead ahead;
     int extent[3];
     Divisor cells[3];
     int step[3], pad[3];  // box i along an axis starts at cell i * step - pad

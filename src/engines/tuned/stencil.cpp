@@ -155,6 +155,20 @@ class Blocks {
   Patch patch_;
 };
 
+// For x or dy of a direct filter gradient. It gains a few percent in a half type, and none in
+// float.
+Lookahead lookahead_of(const Problem& p, Slot slot, double rounds, int64_t blocks) {
+  constexpr double kMostInRound = 16 << 20;  // two rounds must fit the cache
+  constexpr int64_t kVector = 16;
+  const Layout& t = p[slot];
+  if (!is_half(t.type) || !is_packed(t, Format::channels_last) || t.alignment < kVector ||
+      rounds <= 1 || static_cast<double>(p[kX].bytes() + p[kY].bytes()) > kMostInRound * rounds) {
+    return {};
+  }
+  const auto in_round = static_cast<int64_t>(static_cast<double>(t.bytes()) / rounds);
+  return {t.bytes() / kVector * kVector, narrow(ceil_div(in_round, blocks * kVector) * kVector)};
+}
+
 StepPtr build(const Problem& p, const StencilProblem& s, StencilArgs unbound, Launch launch,
               int64_t parts, const char* way, Gpu& gpu) {
   const Family family = pools(p) ? Family::pool : Family::depthwise;
