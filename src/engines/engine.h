@@ -53,6 +53,12 @@ inline std::string summary_text(const Step& step) {
   return summary.rewrites.empty() ? text : cat(text, " after ", join(summary.rewrites, ", "));
 }
 
+// Whether another way of running the problem is worth trying after this failure.
+inline bool is_refusal(const Error& error) {
+  return error.status() == Status::not_supported || error.status() == Status::arch_mismatch ||
+         error.status() == Status::internal_error;
+}
+
 // One way to run a problem. Building it may be slow, and may refuse or give null.
 struct Candidate {
   // Not an aggregate: older GCC leaks its first members when a later one's constructor throws.

@@ -7,7 +7,7 @@
 
 namespace dnnshim::impl {
 
-std::unique_ptr<Engine> make_graph_engine(CudnnHandle& handle);
+std::unique_ptr<Engine> make_graph_engine(CudnnHandle& handle, const Device& device);
 std::unique_ptr<Engine> make_classic_engine(CudnnHandle& handle);
 std::unique_ptr<Engine> make_cuda_engine(CudaDevice& device);
 std::unique_ptr<Engine> make_cpu_engine();

@@ -75,7 +75,7 @@ void Backend::make_engines(const Cudnn* cudnn) {
         device_->native_handles(), *cudnn,
         CudnnLevel{cudnn->version(), offered, device_->architecture(), settings_.blocked});
     if (offers_graph(handle_->level) && cudnn->BackendExecute) {
-      all_.push_back(make_graph_engine(*handle_));
+      all_.push_back(make_graph_engine(*handle_, *device_));
     }
     if (offers_classic(handle_->level)) {
       all_.push_back(make_classic_engine(*handle_));

@@ -14,12 +14,6 @@ class ShortOfWorkspace : public Error {
                   bytes_text(static_cast<double>(limit)), " is left under the limit")) {}
 };
 
-// Whether another way of running the problem is worth trying after this failure.
-inline bool is_refusal(const Error& error) {
-  return error.status() == Status::not_supported || error.status() == Status::arch_mismatch ||
-         error.status() == Status::internal_error;
-}
-
 // The winner of a contest that has none but `stale`, recorded for all later calls so that they give
 // the same bits. In a capture it is kUntimed. Empty if memory was too short to time them all.
 std::string settle(Backend& backend, const char* contest, const Problem& problem,

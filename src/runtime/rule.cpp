@@ -37,6 +37,7 @@ constexpr struct {
     DNNSHIM_ROW(winograd_products,          kNever,  1 << 27)
     DNNSHIM_ROW(winograd_channels,          kNever,  32)
     DNNSHIM_ROW(fft_channel_pairs,          0,       3 << 13)
+    DNNSHIM_ROW(screened_products,          kNever,  1 << 24)
     DNNSHIM_ROW(second_pass_bytes,          1 << 24, 1 << 24)
     DNNSHIM_ROW(own_gradient_terms,         kNever,  192)
     DNNSHIM_ROW(cudnn_gradient_weights,     0,       1 << 19)

@@ -29,6 +29,7 @@ struct Rule {
   int64_t winograd_products;  // exact 3x3: multiplications, and the fewer of channels and filters
   int64_t winograd_channels;
   int64_t fft_channel_pairs;       // the heuristic's choice of FFT is followed
+  int64_t screened_products;       // a suggestion of cuDNN that looks slow is passed over
   int64_t second_pass_bytes;       // of a result: a classic call saves a pass over it
   int64_t own_gradient_terms;      // our exact filter gradient: the terms of each weight
   int64_t cudnn_gradient_weights;  // but cuDNN's, for this many weights in two dimensions

@@ -12,7 +12,7 @@ endfunction()
 
 dnnshim_add_test(runtime_test
   borrowing_test.cpp driver_test.cpp engines_test.cpp errata_test.cpp loader_test.cpp
-  versions_test.cpp)
+  rule_test.cpp versions_test.cpp)
 target_compile_definitions(runtime_test PRIVATE
   DRIVER_DIR="${driver_dir}" OTHER_MINOR_DIR="${other_minor_dir}")
 target_link_libraries(runtime_test PRIVATE test_support)

@@ -4,8 +4,6 @@
 
 #include <fstream>
 
-#include "core/problem_line.h"
-#include "ops/routes.h"
 #include "runtime/cudnn_loader.h"
 #include "runtime/cudnn_objects.h"
 #include "runtime/cudnn_windows.h"
@@ -247,45 +245,6 @@ TEST_F(RealLibraries, TheInstalledOneOpensAndMakesOurDescriptors) {
   const Words paths = system::find_files("/usr/local/cuda/lib64", "libcudnn.so.[7-9]");
   if (paths.empty()) GTEST_SKIP() << "the toolkit has no cuDNN";
   if (!ran_in_child()) expect_makes_descriptors(open_cudnn(paths.back()));
-}
-
-TEST(Routes, TheRulePutsFirstWhatWasMeasuredFastest) {
-  if (ran_in_child()) return;
-  const Backend backend(Settings(), std::make_shared<HostDevice>(),
-                        &open_cudnn(standin_path("9.2")));
-  const auto first = [&](const std::string& line) {
-    return routes_for(backend, normalise(parse_problem(line))).at(0).name();
-  };
-  const std::string stem = "conv x=64x3x224x224 w=64x3x7x7 stride=2 pad=3 type=f16 ";
-  EXPECT_EQ(first(stem + "layout=nhwc"), "cudnn_classic");
-  EXPECT_EQ(first(stem + "layout=nhwc pass=dw halfsums=1"), "cudnn_classic");
-  EXPECT_EQ(first(stem + "layout=nhwc pass=dw"), "cudnn_graph by space to depth");
-  EXPECT_EQ(first(stem + "pass=dx"), "cudnn_graph by space to depth and channels last");
-  EXPECT_EQ(first("conv x=64x64x56x56 w=64x64x3x3 type=f16"), "cudnn_graph by channels last");
-  EXPECT_EQ(first("conv x=64x64x56x56 w=256x64x1x1 type=f16"), "cudnn_graph");
-  EXPECT_EQ(first("conv x=64x64x56x56 w=256x64x1x1 math=tf32 bias=1 act=relu"), "cudnn_graph");
-  // https://github.com/pytorch/pytorch/issues/170138
-  const std::string depthwise = "conv x=32x768x500 w=768x1x31 pad=15 groups=768 type=f16 pass=";
-  for (const char* pass : {"fwd", "dx", "dw"}) EXPECT_EQ(first(depthwise + pass), "cudnn_graph");
-  EXPECT_EQ(first("conv x=64x128x56x56 w=128x4x3x3 groups=32 type=f16"),
-            "cudnn_graph by channels last");
-  // Scalars that a graph cannot take.
-  EXPECT_EQ(first("conv x=2x8x9x9 w=8x8x3x3 alpha=0.5"), "cudnn_graph");
-  EXPECT_EQ(first("conv x=2x8x9x9 w=8x8x3x3 alpha=0.5 type=f16"), "cudnn_classic");
-  EXPECT_EQ(first("conv x=64x64x56x56 w=64x64x3x3 beta=0.5"), "cudnn_classic");
-  EXPECT_EQ(first("conv x=64x256x28x28 w=256x256x3x3 pad=1"), "cudnn_classic by Winograd");
-  EXPECT_EQ(first("conv x=8x512x4x33x33 w=32x512x1x3x3 type=bf16 pass=dx"),
-            "cudnn_graph in 2D by channels last");
-  EXPECT_EQ(first("conv x=4x3x16x128x128 w=64x3x1x7x7 stride=1x2x2 pass=dw"),
-            "cudnn_graph in 2D without transforms");
-
-  // On a GPU that the rule was not measured on, cuDNN's own choice stands.
-  backend.device().set_rule(rule_for(120));
-  for (const std::string& line :
-       {stem + "pass=dx", stem + "layout=nhwc", cat("conv x=64x64x56x56 w=64x64x3x3 type=f16"),
-        cat("conv x=64x256x28x28 w=256x256x3x3"), cat("conv x=8x512x4x33x33 w=32x512x1x3x3")}) {
-    EXPECT_EQ(first(line), "cudnn_graph") << line;
-  }
 }
 
 TEST_F(RealLibraries, TwoMinorsInOneFolderAreNamed) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engines/engines.h"
+#include "engines/graph/screen.h"
 #include "engines/graph/suggestions.h"
 #include "engines/graph/table.h"
 #include "runtime/features.h"
@@ -11,6 +12,7 @@ namespace dnnshim::impl {
 namespace {
 
 using graph::Descriptor;
+using graph::Screen;
 using graph::Suggestions;
 
 class GraphStep : public Step {
@@ -110,7 +112,8 @@ bool shares_suggestions(const Problem& p) {
 
 class GraphEngine : public Engine {
  public:
-  explicit GraphEngine(CudnnHandle& handle) : handle_(handle), cudnn_(handle.cudnn) {}
+  GraphEngine(CudnnHandle& handle, const Rule& rule)
+      : handle_(handle), cudnn_(handle.cudnn), rule_(rule) {}
 
   EngineKind kind() const override { return EngineKind::cudnn_graph; }
   bool serves(const Problem& p) const override { return graph::row_of(p) != nullptr; }
@@ -126,7 +129,15 @@ class GraphEngine : public Engine {
 
   std::vector<Candidate> candidates(const Problem& p) override {
     if (!serves(p)) refuse_op(p);
-    return from(0, suggestions_for(p), std::make_shared<const Problem>(p));
+    const std::shared_ptr<Suggestions> suggestions = suggestions_for(p);
+    const auto problem = std::make_shared<const Problem>(p);
+    std::vector<Candidate> all = from(0, suggestions, problem);
+    if (const std::optional<Screen> screen = graph::screen_for(p, rule_)) {
+      all.emplace(all.begin(), "screened choice", [this, screen = *screen, suggestions, problem] {
+        return first_to_pass(screen, *suggestions, *problem);
+      });
+    }
+    return all;
   }
 
  private:
@@ -159,7 +170,20 @@ class GraphEngine : public Engine {
     return {own, rest};
   }
 
-  StepPtr build(const Descriptor& config, const Problem& p) const {
+  // Null if none of the leading suggestions passes.
+  StepPtr first_to_pass(const Screen& screen, Suggestions& suggestions, const Problem& p) const {
+    constexpr size_t kLeading = 8;
+    for (size_t index = 0; index < kLeading && suggestions.at(index) != nullptr; ++index) {
+      try {
+        return build(*suggestions.at(index), p, screen);
+      } catch (const Error& error) {
+        if (!is_refusal(error)) throw;
+      }
+    }
+    return nullptr;
+  }
+
+  StepPtr build(const Descriptor& config, const Problem& p, const Screen& screen = {}) const {
     const Descriptor engine(cudnn_, dnn::BACKEND_ENGINE_DESCRIPTOR);
     config.read_into(dnn::ATTR_ENGINECFG_ENGINE, {engine});
     const Notes notes(engine, dnn::ATTR_ENGINE_NUMERICAL_NOTE, dnn::TYPE_NUMERICAL_NOTE);
@@ -177,23 +201,28 @@ class GraphEngine : public Engine {
     }
     const Descriptor own =
         shares_suggestions(p) ? graph::config_like(cudnn_, config, number, graph_of(p)) : config;
-    return std::make_shared<GraphStep>(
+    const bool transforms = notes.has(dnn::NUMERICAL_NOTE_FFT) || notes.winograd();
+    auto step = std::make_shared<GraphStep>(
         handle_, own, p,
         cat("cudnn_graph (engine ", number, notes.has(dnn::NUMERICAL_NOTE_FFT) ? ", fft" : "",
             notes.winograd() ? ", winograd" : "", p.has_epilogue() ? ", fused" : "", ")"),
-        notes.has(dnn::NUMERICAL_NOTE_FFT) || notes.winograd());
+        transforms);
+    if (!screen.passes(step->workspace(), transforms || notes.has(dnn::NUMERICAL_NOTE_TENSOR_CORE)))
+      refuse("it is likely to be slow");
+    return step;
   }
 
   CudnnHandle& handle_;
   const Cudnn& cudnn_;
+  const Rule& rule_;
   Problem last_problem_;
   std::shared_ptr<Suggestions> last_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> make_graph_engine(CudnnHandle& handle) {
-  return std::make_unique<GraphEngine>(handle);
+std::unique_ptr<Engine> make_graph_engine(CudnnHandle& handle, const Device& device) {
+  return std::make_unique<GraphEngine>(handle, device.rule());
 }
 
 }  // namespace dnnshim::impl
