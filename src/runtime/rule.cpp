@@ -46,6 +46,7 @@ constexpr struct {
     DNNSHIM_ROW(thin_source_bytes,          kNever,  1 << 29)
     DNNSHIM_ROW(thin_filters,               0,       4)
     DNNSHIM_ROW(own_depthwise_elements,     1 << 20, 0)
+    DNNSHIM_ROW(own_multiplier,             0,       4)
     DNNSHIM_ROW(band_elements,              0,       0)
     DNNSHIM_ROW(band_compiled_taps,         kNever,  25)
     DNNSHIM_ROW(tile_products,              3 << 20, 3 << 20)

@@ -40,6 +40,7 @@ struct Rule {
 
   // Depthwise convolution whose window is not compiled in, or is wide. Also least values.
   int64_t own_depthwise_elements;
+  int64_t own_multiplier;      // the most filters for each channel
   int64_t band_elements;       // tensor cores
   int64_t band_compiled_taps;  // and even where the window is compiled in
   int64_t tile_products;       // tiles rather than runs

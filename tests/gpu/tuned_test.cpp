@@ -399,6 +399,18 @@ TEST_P(Tuned, ALayerWithFewChannelsInItsResult) {
   }
 }
 
+TEST_P(Tuned, SeveralFiltersForEachChannel) {
+  for (int i = 0; i < 18 * rounds_ && !HasFailure(); ++i) {
+    const int64_t channels = 1 + up_to(8);
+    const char* const passes[] = {" bias=1 act=relu", " pass=dx", " pass=dw"};
+    check(parse_problem(cat(
+        "conv x=", up_to(2), "x", channels, "x", 6 + up_to(6), "x", 4 + 4 * up_to(3),
+        " w=", channels * (1 + up_to(3)), "x1x", pick({"3x3", "2x4", "5x5"}), " groups=", channels,
+        " stride=", up_to(2), pads(3), passes[i % 3], pick({"", " flip=1"}),
+        pick({"", " layout=nhwc"}), pick({"", " type=f16", " alpha=2 beta=0.5"}))));
+  }
+}
+
 TEST_P(Tuned, DenseFilterGradient) {
   for (int i = 0; i < 16 * rounds_ && !HasFailure(); ++i) {
     const int64_t channels = 1 + up_to(8);

@@ -13,8 +13,8 @@ bool both_are(const Problem& p, Format format) {
 // float for each weight.
 std::optional<Screen> split_sum(const Problem& p, int64_t terms) {
   constexpr int64_t kMostWeights = 1 << 16, kTermsInPart = 2048, kLeastParts = 4, kEnoughParts = 16;
-  if (!is_half(p.type()) || !both_are(p, Format::channels_last) || p[kW].count() > kMostWeights ||
-      terms < kLeastParts * kTermsInPart) {
+  if (!is_half(p.type()) || conv_of(p).groups != 1 || !both_are(p, Format::channels_last) ||
+      p[kW].count() > kMostWeights || terms < kLeastParts * kTermsInPart) {
     return {};
   }
   Screen screen;
@@ -26,7 +26,7 @@ std::optional<Screen> split_sum(const Problem& p, int64_t terms) {
 std::optional<Screen> in_place_products(const Problem& p) {
   constexpr int64_t kVector = 8, kLeastChannels = 16;
   const ConvParams& conv = conv_of(p);
-  const int64_t filters = p[kW].dims[0], channels = p[kW].dims[1];
+  const int64_t filters = p[kW].dims[0] / conv.groups, channels = p[kW].dims[1];
   if (std::min(filters, channels) < kLeastChannels || filters % kVector != 0 ||
       channels % kVector != 0) {
     return {};
@@ -34,7 +34,7 @@ std::optional<Screen> in_place_products(const Problem& p) {
   Screen screen;
   screen.fast_products = true;
   if (both_are(p, Format::channels_last)) return screen;
-  if (!both_are(p, Format::channels_first) || conv.size != Axes{1, 1, 1} ||
+  if (!both_are(p, Format::channels_first) || conv.groups != 1 || conv.size != Axes{1, 1, 1} ||
       conv.stride != Axes{1, 1, 1} || p[kX].count() / p[kX].dims[0] / channels % kVector != 0) {
     return {};
   }
@@ -45,8 +45,7 @@ std::optional<Screen> in_place_products(const Problem& p) {
 }  // namespace
 
 std::optional<Screen> screen_for(const Problem& p, const Rule& rule) {
-  if (p.policy.tune || p.op != Op::conv || p.has_epilogue() || p.has_exact_math() ||
-      conv_of(p).groups != 1) {
+  if (p.policy.tune || p.op != Op::conv || p.has_epilogue() || p.has_exact_math()) {
     return {};
   }
   const int64_t terms = p[kY].count() / p[kY].dims[1];

@@ -25,6 +25,7 @@ std::vector<Candidate> conv_candidates(const Problem& p, Gpu& gpu) {
   const std::optional<Depthwise> d = as_depthwise(p);
   if (!d) {
     if (const std::optional<Depthwise> thin = as_thin(p)) return direct_candidates(*thin, gpu);
+    if (p.pass != Pass::dx && multiplier_of(p) > 1) return multiplier_candidates(p, gpu);
     if (p.pass != Pass::dw) return {};
     return is_half(p.type()) ? group_gradient_candidates(p, gpu) : conv_gradient_candidates(p, gpu);
   }
@@ -50,6 +51,7 @@ std::vector<Candidate> conv_candidates(const Problem& p, Gpu& gpu) {
 bool conv_beats_cudnn(const Problem& p, const Rule& rule) {
   if (!as_stencils(p).empty()) return true;
   if (as_depthwise(p)) return p[kX].count() >= rule.own_depthwise_elements;
+  if (multiplier_of(p) > 1) return multiplier_of(p) <= rule.own_multiplier;
   if (p.pass != Pass::dw) {
     return p.pass == Pass::fwd && p[kW].count() > p[kW].dims[0] * p[kW].dims[1] &&
            p[kX].bytes() >= rule.thin_source_bytes && p[kY].dims[1] <= rule.thin_filters;

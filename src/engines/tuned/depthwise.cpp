@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <cstdlib>
-#include <utility>
 
 #include "core/defs/window.h"
 
@@ -68,23 +67,25 @@ std::optional<Depthwise> as_depthwise(const Problem& p) {
   return d;
 }
 
-std::optional<Depthwise> as_thin(const Problem& dense) {
+std::optional<Depthwise> as_thin(const Problem& problem) {
   constexpr int64_t kMostChannels = 8;
-  const bool back = dense.pass == Pass::dx;
+  const bool back = problem.pass == Pass::dx;
   const Slot source = back ? kY : kX;
-  const int64_t channels = dense[dense.result_slot()].dims[1], depth = dense[source].dims[1];
-  if (dense.pass == Pass::dw || conv_of(dense).groups != 1 || is_3d(dense) ||
-      channels > kMostChannels || nearest_format(dense[source]) != Format::channels_first) {
-    return {};
-  }
-  Problem p = dense;
+  const int64_t groups = conv_of(problem).groups;
+  const int64_t channels = problem[problem.result_slot()].dims[1];
+  const int64_t depth = problem[source].dims[1] / groups;
+  const bool dense = groups == 1 && problem.pass != Pass::dw && channels <= kMostChannels &&
+                     nearest_format(problem[source]) == Format::channels_first;
+  if (is_3d(problem) || !(dense || (back && multiplier_of(problem) > 1))) return {};
+  Problem p = problem;
   Layout& cells = p[source];
-  cells.strides[2] = std::exchange(cells.strides[1], 0);
+  cells.strides[2] = cells.strides[1];
+  cells.strides[1] *= dense ? 0 : depth;
   cells.dims[1] = channels;
   cells.dims[2] = depth;
   Layout& filter = p[kW];
   filter.strides[2] = filter.strides[back ? 0 : 1];
-  filter.strides[0] = filter.strides[back ? 1 : 0];
+  filter.strides[0] = dense ? filter.strides[back ? 1 : 0] : depth * filter.strides[0];
   filter.dims = {channels, 1, depth, filter.dims[3], filter.dims[4]};
   conv_of(p).groups = channels;
   conv_of(p).size[0] = depth;
@@ -96,8 +97,10 @@ std::optional<Depthwise> as_thin(const Problem& dense) {
     d->args.filter.along[0] = narrow(filter.strides[2]);
     d->first_tap -= (depth - 1) * filter.strides[2] * size_of(filter.type);
   }
-  d->channels_last = false;
-  d->kind = "thin layer";
+  if (dense) {
+    d->channels_last = false;
+    d->kind = "thin layer";
+  }
   return d;
 }
 

@@ -27,9 +27,14 @@ struct Depthwise {
 // Empty if it is another convolution, or too large for 32-bit offsets within a sample.
 std::optional<Depthwise> as_depthwise(const Problem& problem);
 
-// A 2D convolution with few channels in its result, whose other channels can stand in for depth.
-// Empty for any other, and for a filter gradient.
-std::optional<Depthwise> as_thin(const Problem& dense);
+// A 2D convolution whose source's channels can stand in for depth: a dense one with few channels in
+// its result, or the data gradient of a multiplier. Empty for any other.
+std::optional<Depthwise> as_thin(const Problem& problem);
+
+// The filters for each channel of a depthwise convolution. 0 for another, or if they are many.
+int64_t multiplier_of(const Problem& problem);
+// For a multiplier above 1, but not the data gradient: the usual kernels, once for each filter.
+std::vector<Candidate> multiplier_candidates(const Problem& problem, Gpu& gpu);
 
 // `unbound` has its DepthwiseArgs in `all`.
 template <class Args>
