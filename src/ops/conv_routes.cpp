@@ -65,6 +65,20 @@ bool winograd_pays(const Problem& p, const Rule& rule) {
          std::min(p[kW].dims[0] / groups, p[kW].dims[1]) >= rule.winograd_channels;
 }
 
+// The cost of an FFT does not grow with the window, as long as that fits a tile.
+bool has_fft_tiling(const Problem& p) {
+  const ConvParams& conv = conv_of(p);
+  const auto suits = [](int64_t side) { return side >= 5 && side <= 16; };
+  return p.pass != Pass::dw && conv.groups == 1 && !is_3d(p) && suits(conv.size[1]) &&
+         suits(conv.size[2]) && conv.stride == Axes{1, 1, 1} && conv.dilation == Axes{1, 1, 1};
+}
+
+bool fft_tiling_pays(const Problem& p, const Rule& rule) {
+  constexpr int64_t kLeastChannels = 16;
+  return std::min(p[kW].dims[0], p[kW].dims[1]) >= kLeastChannels &&
+         p[kY].count() / p[kY].dims[1] > rule.fft_tiling_products / p[kW].count();
+}
+
 // A graph has alpha and beta built in, so other values than 0 and 1 take a second pass over the
 // result. In float16 the first pass could overflow where alpha would have prevented it.
 bool graph_may_overflow(const Problem& p) {
@@ -117,14 +131,18 @@ void add_detours(const Problem& p, std::vector<Route>& routes) {
 // Tuning needs none of these, since it times all of an engine's candidates.
 void add_preferences(const Problem& p, std::vector<Route>& routes) {
   if (p.policy.tune || p.type() != Type::f32 || p.tf32 || p.has_epilogue()) return;
-  const bool winograd = has_winograd(p);
-  const auto found = std::find_if(routes.begin(), routes.end(), [&](const Route& route) {
-    return route.engine->kind() == (winograd ? EngineKind::cudnn_classic : EngineKind::cudnn_graph);
-  });
-  if (found == routes.end()) return;
-  Route route{found->engine};
-  route.preference = winograd ? Preference::winograd : Preference::no_transform;
-  routes.push_back(route);
+  const auto add = [&](EngineKind kind, Preference preference) {
+    const auto found = std::find_if(routes.begin(), routes.end(), [&](const Route& route) {
+      return route.engine->kind() == kind;
+    });
+    if (found == routes.end()) return;
+    Route route{found->engine};
+    route.preference = preference;
+    routes.push_back(route);
+  };
+  if (has_winograd(p)) return add(EngineKind::cudnn_classic, Preference::winograd);
+  add(EngineKind::cudnn_graph, Preference::no_transform);
+  if (has_fft_tiling(p)) add(EngineKind::cudnn_classic, Preference::fft_tiling);
 }
 
 // Each promotion overrides those before it.
@@ -147,6 +165,7 @@ void order(const Backend& backend, const Problem& p, Merit own, std::vector<Rout
       (conv_of(p).size == Axes{1, 1, 1} && rule.fft_channel_pairs > 0))
     promote(kGraph, Detour::none, Preference::no_transform);
   if (winograd_pays(p, rule)) promote(kClassic, Detour::none, Preference::winograd);
+  if (fft_tiling_pays(p, rule)) promote(kClassic, Detour::none, Preference::fft_tiling);
   if (graph_may_overflow(p) || graph_scales_slowly(p, rule) || graph_is_too_dear(p) ||
       fusing_pays(p, rule)) {
     promote(kClassic, Detour::none);

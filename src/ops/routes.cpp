@@ -57,7 +57,7 @@ Caution most_caution(const Backend& backend, const Engine& engine, const Problem
 std::string Route::name() const {
   const char* const detours[] = {"", " by space to depth", " by channels last",
                                  " by space to depth and channels last"};
-  const char* const preferences[] = {"", " by Winograd", " without transforms"};
+  const char* const preferences[] = {"", " by Winograd", " without transforms", " by FFT tiles"};
   return cat(name_of(engine->kind()), folds ? " in 2D" : "", detours[static_cast<int>(detour)],
              preferences[static_cast<int>(preference)]);
 }

@@ -212,6 +212,8 @@ StepPtr select_step(Backend& backend, Engine& engine, const Problem& p, Testbed&
   const bool comparable = !engine.capabilities(p).inverse_deviation;
   if (preference == Preference::winograd && !queue.prefer("winograd nonfused"))
     refuse("it has no Winograd algorithm for this");
+  if (preference == Preference::fft_tiling && !queue.prefer("fft tiling"))
+    refuse("it has no tiled FFT for this");
   const auto is_wanted = [&](const Entrant& entrant) {
     if (preference == Preference::no_transform && summary_of(*entrant.step).transforms)
       return false;

@@ -21,7 +21,7 @@ std::string settle(Backend& backend, const char* contest, const Problem& problem
                    const std::function<std::string()>& time);
 
 // What the default rule knows better than an engine's own order.
-enum class Preference { none, winograd, no_transform };
+enum class Preference { none, winograd, no_transform, fft_tiling };
 
 // The first candidate that builds within the workspace limit or, if the problem asks for tuning,
 // the fastest that passes its check. If it refuses when first run, the next takes over.

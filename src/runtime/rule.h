@@ -29,6 +29,7 @@ struct Rule {
   int64_t winograd_products;  // exact 3x3: multiplications, and the fewer of channels and filters
   int64_t winograd_channels;
   int64_t fft_channel_pairs;       // the heuristic's choice of FFT is followed
+  int64_t fft_tiling_products;     // exact, with a window of 5x5 or more
   int64_t screened_products;       // a suggestion of cuDNN that looks slow is passed over
   int64_t second_pass_bytes;       // of a result: a classic call saves a pass over it
   int64_t own_gradient_terms;      // our exact filter gradient: the terms of each weight
@@ -54,8 +55,9 @@ struct Rule {
 
   // Batch norm. These are the most that one launch takes.
   int64_t whole_channel_bytes;
-  int64_t whole_channel_bytes_if_few;  // if the channels leave most of the GPU idle
-  int64_t whole_ragged_bytes;          // of the tensor, if its planes are only a few vectors
+  int64_t whole_channel_bytes_if_half;  // if the channels leave half of the GPU idle
+  int64_t whole_channel_bytes_if_few;   // or two thirds
+  int64_t whole_ragged_bytes;           // of the tensor, if its planes are only a few vectors
   int64_t small_block_bytes;  // of a channel, for small blocks; a gradient may have twice that
   int64_t resident_bytes;     // of x and dy, for a cooperative launch
   int64_t strip_rows;

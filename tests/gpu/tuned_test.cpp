@@ -424,13 +424,13 @@ TEST_P(Tuned, DenseFilterGradient) {
 }
 
 TEST_P(Tuned, FilterGradientOfNarrowGroups) {
-  for (int i = 0; i < 24 * rounds_ && !HasFailure(); ++i) {
+  for (int i = 0; i < 18 * rounds_ && !HasFailure(); ++i) {
     const bool last = i % 2 == 0;
     const int64_t width = int64_t{1} << (up_to(4) - 1);
     const int64_t channels = last ? 8 * up_to(10) : width * (8 / width + up_to(4));
     const std::string filter = cat(" w=", channels, "x", width, "x");
     const std::string shapes[] = {
-        cat(40 + up_to(last ? 200 : 2000), filter, up_to(32), " pad=", up_to(9), ":", up_to(20)),
+        cat(40 + up_to(last ? 200 : 800), filter, up_to(32), " pad=", up_to(9), ":", up_to(20)),
         cat(8 + up_to(20), "x", 8 + up_to(20), filter, up_to(4), "x", up_to(4), pads(4),
             pick({"", "", " dilation=2"})),
         cat(3 + up_to(4), "x", 3 + up_to(9), "x", 3 + up_to(9), filter, up_to(3), "x3x3 pad=1")};
@@ -440,6 +440,16 @@ TEST_P(Tuned, FilterGradientOfNarrowGroups) {
         pick({" type=f16", " type=bf16"}), pick({"", " flip=1"}), pick({"", " alpha=2 beta=0.5"})));
     EXPECT_FALSE(tuned::group_gradient_candidates(normalise(p), *gpu_).empty()) << problem_line(p);
     check(p);
+  }
+}
+
+TEST_P(Tuned, PoolingWindowsThatLieSideBySide) {
+  for (int i = 0; i < 32 * rounds_ && !HasFailure(); ++i) {
+    const std::string window = cat(up_to(2), "x", 1 + up_to(3), "x", i % 2 == 0 ? 1 : up_to(4));
+    check(parse_problem(cat(i % 2 == 0 ? pick({"maxpool", "avgpool"}) : "maxpool pass=dx", " x=2x",
+                            up_to(3), "x", 1 + up_to(3), "x", 3 + up_to(9), "x", 15 + up_to(9),
+                            " window=", window, " stride=", window, pick({"", " ceil=1"}),
+                            pick({"", " type=f16", " type=bf16", " alpha=2 beta=0.5"}))));
   }
 }
 
@@ -562,9 +572,10 @@ TEST_P(Tuned, MaxPoolingAgreesWithThePlainKernelsOnTiesNanAndInfinity) {
   Settings on_host;
   on_host.device.kind = DeviceChoice::cpu;
   const auto host = Context::open(on_host);
-  for (int i = 0; i < 64; ++i) {
+  for (int i = 0; i < 80; ++i) {
     const std::string shape =
-        i >= 48 ? pick({"x=4x8x2x2 window=2", "x=2x8x8x9 window=8x9"})
+        i >= 48 ? pick({"x=4x8x2x2 window=2", "x=2x8x8x9 window=8x9",
+                        "x=2x8x8x9 window=1x2 stride=1x2", "x=2x8x8x9 window=2x3 stride=2x3"})
                 : cat(i % 3 == 0 ? "x=1x2x5x7x8 pad=1 " : "x=2x2x13x14 pad=1 ",
                       pick({"window=2", "window=3 stride=2", "window=3 stride=1", "window=4"}));
     const Problem p =

@@ -1,6 +1,7 @@
 // The entry points of pooling with any window, and of the reductions.
 #include "engines/tuned/line.cuh"
 #include "engines/tuned/pool_direct.cuh"
+#include "engines/tuned/pool_disjoint.cuh"
 #include "engines/tuned/pool_separable.cuh"
 
 namespace dnnshim::impl::tuned {
@@ -19,6 +20,9 @@ DNNSHIM_SEPARABLE_KERNELS(f64, 2)
 
 DNNSHIM_KERNEL(avgpool_by_thread, (kBlockThreads), WindowArgs, pool_by_thread<false>)
 DNNSHIM_KERNEL(maxpool_by_thread, (kBlockThreads), WindowArgs, pool_by_thread<true>)
+#define DNNSHIM_DISJOINT(T) \
+  DNNSHIM_KERNEL(maxpool_disjoint_##T, (kBlockThreads), DisjointArgs, disjoint_max_gradient<T>)
+DNNSHIM_EACH_TYPE(DNNSHIM_DISJOINT)
 
 #define DNNSHIM_LINES(job, Kind, pass, T)                            \
   DNNSHIM_KERNEL(line_##job##_single_##T, (kBlockThreads), LineArgs, \

@@ -205,10 +205,10 @@ std::vector<Division> divisions(const Problem& p, const Gpu& gpu) {
   const Rule& rule = gpu.rule();
   const int64_t channels = data.dims[1];
   const bool ragged = data.dims[4] % lanes != 0 && data.dims[4] < 8 * lanes;
-  const bool wins =
-      bytes <= (3 * channels >= gpu.multiprocessors() ? rule.whole_channel_bytes
-                                                      : rule.whole_channel_bytes_if_few) &&
-      (!ragged || data.bytes() <= rule.whole_ragged_bytes);
+  const int64_t most = 2 * channels >= gpu.multiprocessors()   ? rule.whole_channel_bytes
+                       : 3 * channels >= gpu.multiprocessors() ? rule.whole_channel_bytes_if_half
+                                                               : rule.whole_channel_bytes_if_few;
+  const bool wins = bytes <= most && (!ragged || data.bytes() <= rule.whole_ragged_bytes);
   // Several small blocks on a multiprocessor hide each other's waits.
   const bool shares = channels > gpu.multiprocessors() && bytes <= rule.small_block_bytes
                                                                        << (sums == 4);

@@ -1,4 +1,4 @@
-// Plans float64 pooling with a thread for each window.
+// Plans pooling with a thread for each window.
 #include "core/checked.h"
 #include "engines/tuned/pool_direct_args.h"
 #include "engines/tuned/stencil_problem.h"
@@ -7,7 +7,11 @@
 namespace dnnshim::impl::tuned {
 namespace {
 
-StepPtr build_by_thread(const Problem& p, Gpu& gpu) {
+bool has_few_windows(const Problem& p) {
+  return has_narrow_windows(p) && p[kY].count() <= INT32_MAX - kBlockThreads;
+}
+
+WindowArgs window_args(const Problem& p) {
   const bool channels_last = nearest_format(p[kX]) == Format::channels_last;
   WindowArgs a{};
   a.x = operand_of(p[kX]);
@@ -19,6 +23,11 @@ StepPtr build_by_thread(const Problem& p, Gpu& gpu) {
   (channels_last ? a.inner : a.outer) = Divisor::of(p[kY].dims[1]);
   a.count = narrow(p[kY].count());
   a.skip_nan = pool_of(p).skip_nan;
+  return a;
+}
+
+StepPtr build_by_thread(const Problem& p, Gpu& gpu) {
+  const WindowArgs a = window_args(p);
   const Launch launch = gpu.prepare(Family::any_pool, cat(name_of(p.op), "_by_thread"),
                                     {nullptr, ceil_div(a.count, kBlockThreads), kBlockThreads});
   return make_step(cat("cuda (tuned ", name_of(p.op), ", direct)"), 0,
@@ -32,11 +41,42 @@ StepPtr build_by_thread(const Problem& p, Gpu& gpu) {
                    });
 }
 
+StepPtr build_disjoint(const Problem& p, Gpu& gpu) {
+  const DisjointArgs a{window_args(p), operand_of(p[kDx]), 0, 0};
+  const Launch launch =
+      gpu.prepare(Family::any_pool, cat("maxpool_disjoint_", name_of(p.type())),
+                  {nullptr, ceil_div(a.windows.count, kBlockThreads), kBlockThreads});
+  return make_step("cuda (tuned maxpool, disjoint)", 0,
+                   [=, &gpu](const Pointers& data, const Scalars& scalars, char*, Stream stream) {
+                     DisjointArgs bound = a;
+                     bound.windows.x.data = data[kX];
+                     bound.windows.y.data = data[kY];
+                     bound.dx.data = data[kDx];
+                     bound.alpha = static_cast<float>(scalars.scaling.alpha);
+                     bound.beta = static_cast<float>(scalars.scaling.beta);
+                     gpu.launch(launch, &bound, stream);
+                   });
+}
+
 }  // namespace
 
-std::vector<Candidate> double_pool_candidates(const Problem& p, Gpu& gpu) {
-  if (p.pass != Pass::fwd || !has_narrow_windows(p) || p[kY].count() > INT32_MAX - kBlockThreads)
+std::vector<Candidate> disjoint_candidates(const Problem& p, Gpu& gpu) {
+  const PoolParams& pool = pool_of(p);
+  if (p.op != Op::maxpool || p.pass != Pass::dx || p.type() == Type::f64 ||
+      nearest_format(p[kX]) == Format::channels_last || !has_few_windows(p) ||
+      pool.size != pool.stride || pool.pad_before != Axes{}) {
     return {};
+  }
+  for (int i = 0; i < kMaxSpatial; ++i) {
+    // Each window has a cell, and less than one more would fit.
+    const int64_t left = p[kX].dims[2 + i] - (p[kY].dims[2 + i] - 1) * pool.size[i];
+    if (pool.size[i] > kWidestDisjoint || left < 1 || left >= 2 * pool.size[i]) return {};
+  }
+  return {{"disjoint", [p, &gpu] { return build_disjoint(p, gpu); }}};
+}
+
+std::vector<Candidate> double_pool_candidates(const Problem& p, Gpu& gpu) {
+  if (p.pass != Pass::fwd || !has_few_windows(p)) return {};
   return {{"direct", [p, &gpu] { return build_by_thread(p, gpu); }}};
 }
 

@@ -16,4 +16,13 @@ struct WindowArgs {
   double alpha, beta;
 };
 
+constexpr int kWidestDisjoint = 4;  // cells along any axis
+
+// For max pooling's gradient. The windows' y is dy.
+struct DisjointArgs {
+  WindowArgs windows;
+  Operand dx;
+  float alpha, beta;
+};
+
 }  // namespace dnnshim::impl::tuned

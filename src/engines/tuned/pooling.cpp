@@ -27,6 +27,28 @@ bool separating_pays(const Problem& p, const Rule& rule) {
   return taps > kLarge || taps / product(window_of(p).stride) >= static_cast<double>(least);
 }
 
+// A window that is flat on the last axis leaves its cells apart, as it does channels. So they can
+// be taken as the channels of a channels-last tensor, which are moved in whole vectors.
+std::optional<Problem> with_columns_as_channels(Problem p) {
+  constexpr int64_t kLeastColumns = 16;
+  PoolParams& pool = pool_of(p);
+  const int64_t columns = p[kY].dims[4];
+  if (p.pass != Pass::fwd || pool.size[2] != 1 || pool.stride[2] != 1 || pool.pad_before[2] != 0 ||
+      p[kX].dims[4] != columns || columns < kLeastColumns ||
+      !is_packed(p[kX], Format::channels_first) || !is_packed(p[kY], Format::channels_first)) {
+    return {};
+  }
+  for (Layout* t : {&p[kX], &p[kY]}) {
+    const int alignment = t->alignment;
+    *t = packed(t->type, kMaxRank, {t->dims[0] * t->dims[1], columns, 1, t->dims[2], t->dims[3]},
+                Format::channels_last);
+    t->alignment = alignment;
+  }
+  for (Axes* axes : {&pool.size, &pool.stride, &pool.dilation, &pool.pad_before, &pool.pad_after})
+    std::rotate(axes->begin(), axes->end() - 1, axes->end());
+  return p;
+}
+
 }  // namespace
 
 bool is_global(const Problem& p) {
@@ -43,9 +65,18 @@ std::vector<Candidate> pool_candidates(const Problem& p, Gpu& gpu) {
   const bool in_float = p.type() != Type::f64;
   std::vector<Candidate> all{of(global_pool_candidates)};
   if (in_float && p.op == Op::avgpool) all.push_back(of(global_average_candidates));
+  const bool compiled = in_float && is_compiled_in(p);
+  const bool separates = !compiled && separating_pays(p, gpu.rule());
+  if (!compiled) all.push_back(of(disjoint_candidates));
+  if (const auto across = with_columns_as_channels(p); across && in_float && !separates) {
+    all.push_back(deferred([p = *across, &gpu] {
+      std::vector<Candidate> own = stencil_candidates(p, gpu);
+      for (Candidate& candidate : own) candidate.name += " across columns";
+      return own;
+    }));
+  }
   const Candidate direct = of(in_float ? stencil_candidates : double_pool_candidates);
   all.push_back(of(separable_candidates));
-  const bool separates = !(in_float && is_compiled_in(p)) && separating_pays(p, gpu.rule());
   all.insert(separates ? all.end() : all.end() - 1, direct);
   return all;
 }

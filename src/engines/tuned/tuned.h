@@ -41,6 +41,7 @@ std::vector<Candidate> conv_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> conv_gradient_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> group_gradient_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> double_pool_candidates(const Problem& problem, Gpu& gpu);
+std::vector<Candidate> disjoint_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> separable_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> global_pool_candidates(const Problem& problem, Gpu& gpu);
 std::vector<Candidate> pool_candidates(const Problem& problem, Gpu& gpu);
