@@ -66,17 +66,28 @@ bool winograd_pays(const Problem& p, const Rule& rule) {
 }
 
 // The cost of an FFT does not grow with the window, as long as that fits a tile.
-bool has_fft_tiling(const Problem& p) {
+bool suits_fft(const Problem& p) {
   const ConvParams& conv = conv_of(p);
   const auto suits = [](int64_t side) { return side >= 5 && side <= 16; };
   return p.pass != Pass::dw && conv.groups == 1 && !is_3d(p) && suits(conv.size[1]) &&
          suits(conv.size[2]) && conv.stride == Axes{1, 1, 1} && conv.dilation == Axes{1, 1, 1};
 }
 
+// It takes launches for each tile of a plane, and only a batch repays transforming the filters.
 bool fft_tiling_pays(const Problem& p, const Rule& rule) {
-  constexpr int64_t kLeastChannels = 16;
-  return std::min(p[kW].dims[0], p[kW].dims[1]) >= kLeastChannels &&
-         p[kY].count() / p[kY].dims[1] > rule.fft_tiling_products / p[kW].count();
+  constexpr int64_t kLeastSamples = 8, kLeastChannels = 16, kMostCells = 1 << 14;
+  const int64_t cells = p[kY].dims[3] * p[kY].dims[4];
+  return p[kY].dims[0] >= kLeastSamples && cells <= kMostCells &&
+         std::min(p[kW].dims[0], p[kW].dims[1]) >= kLeastChannels &&
+         is_packed(p[kX], Format::channels_first) &&
+         p[kY].dims[0] * cells > rule.fft_tiling_products / p[kW].count();
+}
+
+// For a small window, cuDNN's heuristic is too fond of FFTs.
+bool transforms_lose(const Problem& p, const Rule& rule) {
+  if (suits_fft(p)) return false;
+  return p[kW].dims[0] * p[kW].dims[1] < rule.fft_channel_pairs ||
+         (conv_of(p).size == Axes{1, 1, 1} && rule.fft_channel_pairs > 0);
 }
 
 // A graph has alpha and beta built in, so other values than 0 and 1 take a second pass over the
@@ -142,7 +153,7 @@ void add_preferences(const Problem& p, std::vector<Route>& routes) {
   };
   if (has_winograd(p)) return add(EngineKind::cudnn_classic, Preference::winograd);
   add(EngineKind::cudnn_graph, Preference::no_transform);
-  if (has_fft_tiling(p)) add(EngineKind::cudnn_classic, Preference::fft_tiling);
+  if (suits_fft(p)) add(EngineKind::cudnn_classic, Preference::fft_tiling);
 }
 
 // Each promotion overrides those before it.
@@ -161,9 +172,7 @@ void order(const Backend& backend, const Problem& p, Merit own, std::vector<Rout
   if (to_depth && (p.pass != Pass::fwd || p.tf32)) promote(kGraph, Detour::space_to_depth);
   if (classic_comes_first(p, rule)) promote(kClassic, Detour::none);
   if (to_depth && !p.tf32) promote(kGraph, Detour::both);
-  if (p[kW].dims[0] * p[kW].dims[1] < rule.fft_channel_pairs ||
-      (conv_of(p).size == Axes{1, 1, 1} && rule.fft_channel_pairs > 0))
-    promote(kGraph, Detour::none, Preference::no_transform);
+  if (transforms_lose(p, rule)) promote(kGraph, Detour::none, Preference::no_transform);
   if (winograd_pays(p, rule)) promote(kClassic, Detour::none, Preference::winograd);
   if (fft_tiling_pays(p, rule)) promote(kClassic, Detour::none, Preference::fft_tiling);
   if (graph_may_overflow(p) || graph_scales_slowly(p, rule) || graph_is_too_dear(p) ||

@@ -217,6 +217,7 @@ StepPtr select_step(Backend& backend, Engine& engine, const Problem& p, Testbed&
   const auto is_wanted = [&](const Entrant& entrant) {
     if (preference == Preference::no_transform && summary_of(*entrant.step).transforms)
       return false;
+    if (preference == Preference::fft_tiling && !summary_of(*entrant.step).transforms) return false;
     return !comparable || verifier.may_run(entrant);
   };
   Entrant chosen;

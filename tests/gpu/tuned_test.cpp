@@ -443,12 +443,14 @@ TEST_P(Tuned, FilterGradientOfNarrowGroups) {
   }
 }
 
-TEST_P(Tuned, PoolingWindowsThatLieSideBySide) {
+TEST_P(Tuned, MaxPoolingGradientOfWindowsThatLieSideBySide) {
   for (int i = 0; i < 32 * rounds_ && !HasFailure(); ++i) {
-    const std::string window = cat(up_to(2), "x", 1 + up_to(3), "x", i % 2 == 0 ? 1 : up_to(4));
-    check(parse_problem(cat(i % 2 == 0 ? pick({"maxpool", "avgpool"}) : "maxpool pass=dx", " x=2x",
-                            up_to(3), "x", 1 + up_to(3), "x", 3 + up_to(9), "x", 15 + up_to(9),
-                            " window=", window, " stride=", window, pick({"", " ceil=1"}),
+    const bool row = i % 2 == 0;
+    const std::string window =
+        row ? pick({"1x1x2", "1x1x4"}) : cat(up_to(2), "x", 1 + up_to(3), "x", up_to(4));
+    check(parse_problem(cat("maxpool pass=dx x=2x", up_to(3), "x", 1 + up_to(3), "x", 3 + up_to(9),
+                            "x", row ? 4 * up_to(9) : 3 + up_to(20), " window=", window,
+                            " stride=", window, pick({"", " ceil=1"}),
                             pick({"", " type=f16", " type=bf16", " alpha=2 beta=0.5"}))));
   }
 }
@@ -575,7 +577,7 @@ TEST_P(Tuned, MaxPoolingAgreesWithThePlainKernelsOnTiesNanAndInfinity) {
   for (int i = 0; i < 80; ++i) {
     const std::string shape =
         i >= 48 ? pick({"x=4x8x2x2 window=2", "x=2x8x8x9 window=8x9",
-                        "x=2x8x8x9 window=1x2 stride=1x2", "x=2x8x8x9 window=2x3 stride=2x3"})
+                        "x=2x8x8x8 window=1x2 stride=1x2", "x=2x8x8x9 window=2x3 stride=2x3"})
                 : cat(i % 3 == 0 ? "x=1x2x5x7x8 pad=1 " : "x=2x2x13x14 pad=1 ",
                       pick({"window=2", "window=3 stride=2", "window=3 stride=1", "window=4"}));
     const Problem p =

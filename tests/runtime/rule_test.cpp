@@ -42,7 +42,8 @@ TEST(Routes, TheRulePutsFirstWhatWasMeasuredFastest) {
   EXPECT_EQ(first("conv x=64x64x56x56 w=64x64x3x3 beta=0.5"), "cudnn_classic");
   EXPECT_EQ(first("conv x=64x256x28x28 w=256x256x3x3 pad=1"), "cudnn_classic by Winograd");
   EXPECT_EQ(first("conv x=64x64x27x27 w=192x64x5x5 pad=2"), "cudnn_classic by FFT tiles");
-  EXPECT_EQ(first("conv x=32x16x28x28 w=32x16x5x5 pad=2"), "cudnn_graph without transforms");
+  EXPECT_EQ(first("conv x=32x16x28x28 w=32x16x5x5 pad=2"), "cudnn_graph");
+  EXPECT_EQ(first("conv x=2x256x32x32 w=256x256x5x5 pad=2"), "cudnn_graph");
   EXPECT_EQ(first("conv x=8x512x4x33x33 w=32x512x1x3x3 type=bf16 pass=dx"),
             "cudnn_graph in 2D by channels last");
   EXPECT_EQ(first("conv x=4x3x16x128x128 w=64x3x1x7x7 stride=1x2x2 pass=dw"),

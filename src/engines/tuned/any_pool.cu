@@ -20,8 +20,10 @@ DNNSHIM_SEPARABLE_KERNELS(f64, 2)
 
 DNNSHIM_KERNEL(avgpool_by_thread, (kBlockThreads), WindowArgs, pool_by_thread<false>)
 DNNSHIM_KERNEL(maxpool_by_thread, (kBlockThreads), WindowArgs, pool_by_thread<true>)
-#define DNNSHIM_DISJOINT(T) \
-  DNNSHIM_KERNEL(maxpool_disjoint_##T, (kBlockThreads), DisjointArgs, disjoint_max_gradient<T>)
+#define DNNSHIM_DISJOINT(T)                                                                      \
+  DNNSHIM_KERNEL(maxpool_disjoint_##T, (kBlockThreads), DisjointArgs, disjoint_max_gradient<T>)  \
+  DNNSHIM_KERNEL(maxpool_packed_2_##T, (kBlockThreads), DisjointArgs, packed_max_gradient<T, 2>) \
+  DNNSHIM_KERNEL(maxpool_packed_4_##T, (kBlockThreads), DisjointArgs, packed_max_gradient<T, 4>)
 DNNSHIM_EACH_TYPE(DNNSHIM_DISJOINT)
 
 #define DNNSHIM_LINES(job, Kind, pass, T)                            \

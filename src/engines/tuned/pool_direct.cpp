@@ -41,10 +41,25 @@ StepPtr build_by_thread(const Problem& p, Gpu& gpu) {
                    });
 }
 
+bool is_row_of_windows(const Problem& p) {
+  const Axes& size = pool_of(p).size;
+  const auto suits = [](const Layout& t) {
+    return is_packed(t, Format::channels_first) && t.alignment >= kDisjointBytes;
+  };
+  return (size == Axes{1, 1, 2} || size == Axes{1, 1, 4}) &&
+         p[kX].count() == p[kY].count() * size[2] && p[kX].dims[4] == p[kY].dims[4] * size[2] &&
+         p[kX].bytes() % kDisjointBytes == 0 && suits(p[kX]) && suits(p[kY]) && suits(p[kDx]);
+}
+
 StepPtr build_disjoint(const Problem& p, Gpu& gpu) {
-  const DisjointArgs a{window_args(p), operand_of(p[kDx]), 0, 0};
+  DisjointArgs a{window_args(p), operand_of(p[kDx]), 0, 0};
+  std::string kernel = "maxpool_disjoint_";
+  if (is_row_of_windows(p)) {
+    a.windows.count = narrow(p[kX].bytes() / kDisjointBytes);
+    kernel = cat("maxpool_packed_", pool_of(p).size[2], "_");
+  }
   const Launch launch =
-      gpu.prepare(Family::any_pool, cat("maxpool_disjoint_", name_of(p.type())),
+      gpu.prepare(Family::any_pool, kernel + name_of(p.type()),
                   {nullptr, ceil_div(a.windows.count, kBlockThreads), kBlockThreads});
   return make_step("cuda (tuned maxpool, disjoint)", 0,
                    [=, &gpu](const Pointers& data, const Scalars& scalars, char*, Stream stream) {
@@ -72,6 +87,8 @@ std::vector<Candidate> disjoint_candidates(const Problem& p, Gpu& gpu) {
     const int64_t left = p[kX].dims[2 + i] - (p[kY].dims[2 + i] - 1) * pool.size[i];
     if (pool.size[i] > kWidestDisjoint || left < 1 || left >= 2 * pool.size[i]) return {};
   }
+  // Two cells are too little work for a thread.
+  if (pool.size[0] * pool.size[1] * pool.size[2] <= 2 && !is_row_of_windows(p)) return {};
   return {{"disjoint", [p, &gpu] { return build_disjoint(p, gpu); }}};
 }
 

@@ -16,6 +16,7 @@ struct WindowArgs {
   double alpha, beta;
 };
 
+constexpr int kDisjointBytes = 16;
 constexpr int kWidestDisjoint = 4;  // cells along any axis
 
 // For max pooling's gradient. The windows' y is dy.

@@ -7,6 +7,43 @@
 
 namespace dnnshim::impl::tuned {
 
+// The first of equal maxima wins, and a NaN beats all unless it is to be skipped.
+DNNSHIM_SHARED bool beats(float value, float best, bool first, bool skip_nan) {
+  return is_nan(value) ? !skip_nan : value > best || first;
+}
+
+template <class T>
+DNNSHIM_SHARED T blended(const DisjointArgs& a, float gradient, const T& old) {
+  return rounded<T>(a.beta != 0 ? gradient + a.beta * widen(old) : gradient);
+}
+
+// For tensors that are one row of windows. A thread takes a vector of cells, and `count` is theirs.
+template <class T, int kWidth>
+DNNSHIM_SHARED void packed_max_gradient(const DisjointArgs& all) {
+  constexpr int kWindows = kDisjointBytes / sizeof(T) / kWidth;
+  using Cells = Lanes<T, kWindows * kWidth>;
+  const WindowArgs& a = all.windows;
+  const int index = block_index() * kBlockThreads + thread_index();
+  if (index >= a.count) return;
+  const Cells x = static_cast<const Cells*>(a.x.data)[index];
+  const auto dy = static_cast<const Lanes<T, kWindows>*>(a.y.data)[index];
+  Cells& result = static_cast<Cells*>(all.dx.data)[index];
+  Cells dx = all.beta != 0 ? result : x;
+  DNNSHIM_UNROLL
+  for (int window = 0; window < kWindows; ++window) {
+    float best = 0;
+    int winner = -1;
+    DNNSHIM_UNROLL
+    for (int i = window * kWidth; i < (window + 1) * kWidth; ++i) {
+      if (beats(widen(x[i]), best, winner < 0, a.skip_nan)) best = widen(x[i]), winner = i;
+    }
+    DNNSHIM_UNROLL
+    for (int i = window * kWidth; i < (window + 1) * kWidth; ++i)
+      dx[i] = blended(all, i == winner ? all.alpha * widen(dy[window]) : 0, dx[i]);
+  }
+  result = dx;
+}
+
 template <class T>
 DNNSHIM_SHARED void disjoint_max_gradient(const DisjointArgs& all) {
   const WindowArgs& a = all.windows;
@@ -43,8 +80,7 @@ DNNSHIM_SHARED void disjoint_max_gradient(const DisjointArgs& all) {
         values[i] = i < width ? widen(x[at + i * a.x.along[2]]) : 0;
       DNNSHIM_UNROLL
       for (int i = 0; i < kWidestDisjoint; ++i) {
-        const bool wins = is_nan(values[i]) ? !a.skip_nan : values[i] > best || winner[0] < 0;
-        if (i >= width || !wins) continue;
+        if (i >= width || !beats(values[i], best, winner[0] < 0, a.skip_nan)) continue;
         best = values[i];
         winner[0] = slice, winner[1] = row, winner[2] = cells[2].first + i;
       }
@@ -61,8 +97,7 @@ DNNSHIM_SHARED void disjoint_max_gradient(const DisjointArgs& all) {
       int at = slice * all.dx.along[0] + row * all.dx.along[1] + cells[2].first * all.dx.along[2];
       DNNSHIM_ROLLED
       for (int column = cells[2].first; column < ends[2]; ++column, at += all.dx.along[2]) {
-        const float value = column == chosen ? gradient : 0;
-        dx[at] = rounded<T>(all.beta != 0 ? value + all.beta * widen(dx[at]) : value);
+        dx[at] = blended(all, column == chosen ? gradient : 0, dx[at]);
       }
     }
   }

@@ -27,26 +27,10 @@ bool separating_pays(const Problem& p, const Rule& rule) {
   return taps > kLarge || taps / product(window_of(p).stride) >= static_cast<double>(least);
 }
 
-// A window that is flat on the last axis leaves its cells apart, as it does channels. So they can
-// be taken as the channels of a channels-last tensor, which are moved in whole vectors.
-std::optional<Problem> with_columns_as_channels(Problem p) {
-  constexpr int64_t kLeastColumns = 16;
-  PoolParams& pool = pool_of(p);
-  const int64_t columns = p[kY].dims[4];
-  if (p.pass != Pass::fwd || pool.size[2] != 1 || pool.stride[2] != 1 || pool.pad_before[2] != 0 ||
-      p[kX].dims[4] != columns || columns < kLeastColumns ||
-      !is_packed(p[kX], Format::channels_first) || !is_packed(p[kY], Format::channels_first)) {
-    return {};
-  }
-  for (Layout* t : {&p[kX], &p[kY]}) {
-    const int alignment = t->alignment;
-    *t = packed(t->type, kMaxRank, {t->dims[0] * t->dims[1], columns, 1, t->dims[2], t->dims[3]},
-                Format::channels_last);
-    t->alignment = alignment;
-  }
-  for (Axes* axes : {&pool.size, &pool.stride, &pool.dilation, &pool.pad_before, &pool.pad_after})
-    std::rotate(axes->begin(), axes->end() - 1, axes->end());
-  return p;
+// cuDNN is up to twice as fast for a small window that takes no neighbours from within a row.
+bool is_across_rows(const Problem& p) {
+  return p.pass == Pass::fwd && nearest_format(p[kX]) == Format::channels_first &&
+         p[kX].dims[4] > 1 && window_of(p).size[2] == 1 && product(window_of(p).size) <= 2;
 }
 
 }  // namespace
@@ -68,13 +52,6 @@ std::vector<Candidate> pool_candidates(const Problem& p, Gpu& gpu) {
   const bool compiled = in_float && is_compiled_in(p);
   const bool separates = !compiled && separating_pays(p, gpu.rule());
   if (!compiled) all.push_back(of(disjoint_candidates));
-  if (const auto across = with_columns_as_channels(p); across && in_float && !separates) {
-    all.push_back(deferred([p = *across, &gpu] {
-      std::vector<Candidate> own = stencil_candidates(p, gpu);
-      for (Candidate& candidate : own) candidate.name += " across columns";
-      return own;
-    }));
-  }
   const Candidate direct = of(in_float ? stencil_candidates : double_pool_candidates);
   all.push_back(of(separable_candidates));
   all.insert(separates ? all.end() : all.end() - 1, direct);
@@ -82,6 +59,7 @@ std::vector<Candidate> pool_candidates(const Problem& p, Gpu& gpu) {
 }
 
 bool pool_beats_cudnn(const Problem& p, const Rule& rule) {
+  if (is_across_rows(p)) return false;
   return (p.op == Op::maxpool && p.pass == Pass::dx) || is_global(p) || is_compiled_in(p) ||
          product(window_of(p).size) >= static_cast<double>(rule.own_pool_taps);
 }
