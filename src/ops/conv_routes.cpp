@@ -29,7 +29,7 @@ bool product_is_awkward(const Problem& p, const Rule& rule) {
     return !p.tf32 || data_bytes(p) >= rule.tf32_strided_bytes;
   constexpr int64_t kVectorBytes = 16;
   const bool gradient = p.pass == Pass::dw && !p.tf32;
-  return p[kX].bytes() / p[kX].dims[0] / p[kX].dims[1] % kVectorBytes != 0 &&
+  return p[kX].dims[2] * p[kX].dims[3] * p[kX].dims[4] * size_of(p.type()) % kVectorBytes != 0 &&
          data_bytes(p) >= rule.ragged_product_bytes &&
          std::min(p[kW].dims[0], p[kW].dims[1]) >=
              (gradient ? rule.ragged_gradient_channels : rule.ragged_product_channels);

@@ -35,7 +35,8 @@ std::optional<Screen> in_place_products(const Problem& p) {
   screen.fast_products = true;
   if (both_are(p, Format::channels_last)) return screen;
   if (!both_are(p, Format::channels_first) || conv.groups != 1 || conv.size != Axes{1, 1, 1} ||
-      conv.stride != Axes{1, 1, 1} || p[kX].count() / p[kX].dims[0] / channels % kVector != 0) {
+      conv.stride != Axes{1, 1, 1} ||
+      p[kX].dims[2] * p[kX].dims[3] * p[kX].dims[4] % kVector != 0) {
     return {};
   }
   screen.most_workspace = p[kX].bytes() + p[kY].bytes() - 1;
@@ -45,7 +46,8 @@ std::optional<Screen> in_place_products(const Problem& p) {
 }  // namespace
 
 std::optional<Screen> screen_for(const Problem& p, const Rule& rule) {
-  if (p.policy.tune || p.op != Op::conv || p.has_epilogue() || p.has_exact_math()) {
+  if (p.policy.tune || p.op != Op::conv || p.has_epilogue() || p.has_exact_math() ||
+      p[kW].count() == 0) {
     return {};
   }
   const int64_t terms = p[kY].count() / p[kY].dims[1];
