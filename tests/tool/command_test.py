@@ -132,7 +132,7 @@ class Sweep(Command):
         self.assertEqual([ways[0], ways[-1]], ["default", "tuned"])
         self.assertLess({"cudnn_classic", "cudnn_graph in 2D by channels last"}, set(ways))
         self.assertTrue(all(row["problem"] == line and float(row["us"]) > 0 for row in rows))
-        self.assertRegex(result.stderr, r"\nhalf_folded_bytes +1 << \d+ +\w")
+        self.assertRegex(result.stderr, r"\nwinograd_products +1 << \d+ +\w")
 
     def test_needs_problems(self):
         self.assert_refused(self.tool("sweep"), "file of problems")
