@@ -69,6 +69,7 @@ TEST(Screen, ALongSumForFewWeightsMustBeSplit) {
   EXPECT_FALSE(passes("conv x=32x32x112x112 w=64x32x1x1" + keys, 272, true));
   EXPECT_TRUE(passes("conv x=32x32x112x112 w=64x32x1x1" + keys, 1081600, true));
   EXPECT_TRUE(passes("conv x=16x32x28x28 w=48x32x1x1" + keys, 55568, true));
+  EXPECT_TRUE(passes("conv x=64x64x56x56 w=64x64x3x3 pad=1" + keys, 1966719, true));
   EXPECT_TRUE(passes("conv x=24x1024x7x7 w=2048x1024x1x1" + keys, 0, true));
 }
 

@@ -13,12 +13,14 @@ bool both_are(const Problem& p, Format format) {
 // float for each weight.
 std::optional<Screen> split_sum(const Problem& p, int64_t terms) {
   constexpr int64_t kMostWeights = 1 << 16, kTermsInPart = 2048, kLeastParts = 4, kEnoughParts = 16;
+  constexpr int64_t kEnoughBytes = 1 << 20;  // more weights have more tiles, and need fewer parts
   if (!is_half(p.type()) || conv_of(p).groups != 1 || !both_are(p, Format::channels_last) ||
       p[kW].count() > kMostWeights || terms < kLeastParts * kTermsInPart) {
     return {};
   }
   Screen screen;
-  screen.least_workspace = std::min(terms / kTermsInPart, kEnoughParts) * p[kW].count() * 4;
+  const int64_t parts = std::min(terms / kTermsInPart, kEnoughParts);
+  screen.least_workspace = std::min(parts * p[kW].count() * 4, kEnoughBytes);
   return screen;
 }
 
