@@ -1,6 +1,6 @@
 // What the default rule chooses. A process never unloads a cuDNN, so each test has its own.
 #include "core/problem_line.h"
-#include "engines/graph/screen.h"
+#include "engines/graph/conv_screen.h"
 #include "ops/planner.h"
 #include "ops/routes.h"
 #include "runtime/cudnn_loader.h"

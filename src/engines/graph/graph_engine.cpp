@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engines/engines.h"
-#include "engines/graph/screen.h"
+#include "engines/graph/conv_screen.h"
 #include "engines/graph/suggestions.h"
 #include "engines/graph/table.h"
 #include "runtime/features.h"

@@ -1,10 +1,10 @@
 // The entry points of depthwise convolution with any window, and of the other filter gradients.
 #include "engines/tuned/conv_gradient.cuh"
+#include "engines/tuned/conv_group_gradient.cuh"
 #include "engines/tuned/depthwise_band.cuh"
 #include "engines/tuned/depthwise_band_gradient.cuh"
 #include "engines/tuned/depthwise_direct.cuh"
 #include "engines/tuned/depthwise_tiled.cuh"
-#include "engines/tuned/group_gradient.cuh"
 
 namespace dnnshim::impl::tuned {
 

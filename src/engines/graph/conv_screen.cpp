@@ -1,4 +1,4 @@
-#include "engines/graph/screen.h"
+#include "engines/graph/conv_screen.h"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engines/tuned/access.cuh"
-#include "engines/tuned/group_gradient_args.h"
+#include "engines/tuned/conv_group_gradient_args.h"
 #include "engines/tuned/matrix.cuh"
 
 namespace dnnshim::impl::tuned {

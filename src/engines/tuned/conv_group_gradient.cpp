@@ -1,7 +1,7 @@
 // Plans the filter gradient of narrow groups.
 #include "core/defs/window.h"
+#include "engines/tuned/conv_group_gradient_args.h"
 #include "engines/tuned/filter_sum.h"
-#include "engines/tuned/group_gradient_args.h"
 #include "engines/tuned/tiling.h"
 
 namespace dnnshim::impl::tuned {
