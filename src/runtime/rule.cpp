@@ -9,8 +9,8 @@ namespace {
 //   0   Any other GPU. cuDNN's own choice stands, unless ours is sure to win. The rows that
 //       choose between two kernels of our own follow the measured column.
 //   90  Measured with cuDNN 9.19 on an NVIDIA H100 80GB HBM3, and on an H200 for 1x1 windows,
-//       folding, octets and batch norm. The sweep has no scaled result and no very large x, so
-//       second_pass_bytes and the thin rows are from single problems.
+//       folding, octets and batch norm. The sweep does not reach second_pass_bytes, the thin rows,
+//       screened_products, fft_tiling_products or own_multiplier; they are from chosen problems.
 constexpr int kArchitectures[] = {0, 90};
 
 constexpr struct {
