@@ -60,7 +60,7 @@ TEST(Routes, TheRulePutsFirstWhatWasMeasuredFastest) {
 
 bool passes(const std::string& line, int64_t workspace, bool tensor_cores) {
   const auto screen = graph::screen_for(normalise(parse_problem(line)), rule_for(90));
-  return !screen || screen->passes(workspace, tensor_cores);
+  return !screen || (screen->takes_products(tensor_cores) && screen->takes_workspace(workspace));
 }
 
 // The workspaces are those of a slow and a fast suggestion of cuDNN 9.19 on an H200.

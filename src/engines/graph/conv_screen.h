@@ -15,9 +15,9 @@ struct Screen {
   int64_t most_workspace = INT64_MAX;
   bool fast_products = false;  // by tensor cores or a transform
 
-  bool passes(int64_t workspace, bool has_fast_products) const {
-    return workspace >= least_workspace && workspace <= most_workspace &&
-           (has_fast_products || !fast_products);
+  bool takes_products(bool are_fast) const { return are_fast || !fast_products; }
+  bool takes_workspace(int64_t bytes) const {
+    return bytes >= least_workspace && bytes <= most_workspace;
   }
 };
 

@@ -199,16 +199,17 @@ class GraphEngine : public Engine {
             .has(dnn::BEHAVIOR_NOTE_RUNTIME_COMPILATION)) {
       refuse("it compiles a kernel at run time");
     }
+    const bool transforms = notes.has(dnn::NUMERICAL_NOTE_FFT) || notes.winograd();
+    if (!screen.takes_products(transforms || notes.has(dnn::NUMERICAL_NOTE_TENSOR_CORE)))
+      refuse("it does not use tensor cores");
     const Descriptor own =
         shares_suggestions(p) ? graph::config_like(cudnn_, config, number, graph_of(p)) : config;
-    const bool transforms = notes.has(dnn::NUMERICAL_NOTE_FFT) || notes.winograd();
     auto step = std::make_shared<GraphStep>(
         handle_, own, p,
         cat("cudnn_graph (engine ", number, notes.has(dnn::NUMERICAL_NOTE_FFT) ? ", fft" : "",
             notes.winograd() ? ", winograd" : "", p.has_epilogue() ? ", fused" : "", ")"),
         transforms);
-    if (!screen.passes(step->workspace(), transforms || notes.has(dnn::NUMERICAL_NOTE_TENSOR_CORE)))
-      refuse("it is likely to be slow");
+    if (!screen.takes_workspace(step->workspace())) refuse("its workspace suggests a slow kernel");
     return step;
   }
 

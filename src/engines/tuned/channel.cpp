@@ -210,8 +210,8 @@ std::vector<Division> divisions(const Problem& p, const Gpu& gpu) {
                                                                : rule.whole_channel_bytes_if_few;
   const bool wins = bytes <= most && (!ragged || data.bytes() <= rule.whole_ragged_bytes);
   // Several small blocks on a multiprocessor hide each other's waits.
-  const bool shares = channels > gpu.multiprocessors() && bytes <= rule.small_block_bytes
-                                                                       << (sums == 4);
+  const bool shares = channels > gpu.multiprocessors() &&
+                      ceil_div(bytes, sums == 4 ? 2 : 1) <= rule.small_block_bytes;
   all.insert(wins ? all.begin() : all.end(), {{0, shares ? kBlockThreads : kMostChannelThreads},
                                               {0, shares ? kMostChannelThreads : kBlockThreads}});
   return all;

@@ -2,6 +2,7 @@
 #include "core/defs/window.h"
 #include "engines/tuned/conv_group_gradient_args.h"
 #include "engines/tuned/filter_sum.h"
+#include "engines/tuned/runs.h"
 #include "engines/tuned/tiling.h"
 
 namespace dnnshim::impl::tuned {
@@ -16,12 +17,7 @@ constexpr int kPairs[] = {DNNSHIM_TAP_PAIRS(DNNSHIM_PAIRS)};
 
 int64_t taps_in(const Problem& p) { return p[kW].count() / p[kW].dims[0] / p[kW].dims[1]; }
 
-bool has_packed_octets(const Layout& t) {
-  for (const int axis : {0, 2, 3, 4}) {
-    if (t.strides[axis] % kOctet != 0) return false;
-  }
-  return t.strides[1] == 1 && t.dims[1] % kOctet == 0 && t.alignment >= kOctetBytes;
-}
+bool has_packed_octets(const Layout& t) { return has_packs(t, 1, kOctet); }
 
 bool takes(const Problem& p) {
   const auto suits = [](const Layout& t) {
@@ -151,7 +147,7 @@ class Boxes {
     args.box_count = narrow(box_count(box_));
     args.channels = narrow(p_[kX].dims[1]);
     args.taps = narrow(taps_in(p_));
-    while (1 << args.group_bits < p_[kW].dims[1]) ++args.group_bits;
+    args.group_bits = narrow(Divisor::of(p_[kW].dims[1]).shift);
   }
 
   Problem p_;

@@ -11,7 +11,8 @@ constexpr std::pair<Slot, int> kFilterAxes[] = {{kY, 1}, {kW, 0}, {kBias, 1}};
 int64_t step_bytes(const Layout& t, int axis) { return t.strides[axis] * size_of(t.type); }
 
 // The problem for any one of each channel's filters.
-Problem for_one_filter(Problem p, int64_t multiplier) {
+Problem for_one_filter(Problem p) {
+  const int64_t multiplier = multiplier_of(p);
   for (const auto& [slot, axis] : kFilterAxes) {
     Layout& t = p[slot];
     if (!t.present()) continue;
@@ -22,7 +23,8 @@ Problem for_one_filter(Problem p, int64_t multiplier) {
   return p;
 }
 
-StepPtr for_each_filter(const Problem& p, int64_t multiplier, const StepPtr& one) {
+StepPtr for_each_filter(const Problem& p, const StepPtr& one) {
+  const int64_t multiplier = multiplier_of(p);
   return make_step(
       "cuda (tuned depthwise, multiplier)", one->workspace(),
       [=](const Pointers& data, const Scalars& scalars, char* workspace, Stream stream) {
@@ -37,6 +39,18 @@ StepPtr for_each_filter(const Problem& p, int64_t multiplier, const StepPtr& one
       });
 }
 
+// Deferred candidates stay so, since listing them all would make a new shape dearer.
+std::vector<Candidate> repeated(const Problem& p, std::vector<Candidate> all) {
+  for (Candidate& candidate : all) {
+    if (candidate.more) {
+      candidate.more = [p, list = candidate.more] { return repeated(p, list()); };
+    } else {
+      candidate.build = [p, one = candidate.build] { return for_each_filter(p, one()); };
+    }
+  }
+  return all;
+}
+
 }  // namespace
 
 int64_t multiplier_of(const Problem& p) {
@@ -46,14 +60,7 @@ int64_t multiplier_of(const Problem& p) {
 }
 
 std::vector<Candidate> multiplier_candidates(const Problem& p, Gpu& gpu) {
-  const int64_t multiplier = multiplier_of(p);
-  std::vector<Candidate> all = all_candidates(conv_candidates(for_one_filter(p, multiplier), gpu));
-  for (Candidate& candidate : all) {
-    candidate.build = [p, multiplier, one = candidate.build] {
-      return for_each_filter(p, multiplier, one());
-    };
-  }
-  return all;
+  return repeated(p, conv_candidates(for_one_filter(p), gpu));
 }
 
 }  // namespace dnnshim::impl::tuned
